@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+CPU_TORCH := torch==2.13.0+cpu
+
+.PHONY: run test lint install
+
+run: install
+	$(BIN)/wickit fit --config multitask-shared
+
+test: install
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: .venv/installed
+
+# On Linux, PyPI's torch brings gigabytes of CUDA. Without a GPU the CPU build goes in first:
+# from the sources that pip is set up with if they have it, else from PyTorch's own.
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	@if [ "$$(uname)" = Linux ] && ! nvidia-smi -L >/dev/null 2>&1; then \
+		$(BIN)/pip install -q --no-deps $(CPU_TORCH) 2>/dev/null || \
+		$(BIN)/pip install --no-deps $(CPU_TORCH) --index-url https://download.pytorch.org/whl/cpu; \
+	fi
+	$(BIN)/pip install -q -e '.[dev]'
+	@touch $@

@@ -1,0 +1,1 @@
+"""wickit: word meaning in context."""

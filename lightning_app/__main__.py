@@ -1,0 +1,5 @@
+import sys
+
+from lightning_app.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""Uses, pairs and judgments as plain tables: readers, writers and checks."""

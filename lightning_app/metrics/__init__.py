@@ -1,0 +1,1 @@
+"""α, ρ and cuts, as functions on arrays."""

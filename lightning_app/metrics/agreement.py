@@ -1,0 +1,36 @@
+"""The shared task's two measures. Each is NaN where it is undefined."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def confusion(gold: ArrayLike, predicted: ArrayLike) -> np.ndarray:
+    """Count the pairs of ratings from 1 to 4: a row a gold rating, a column a predicted one."""
+    cells = (np.asarray(gold, dtype=int) - 1) * 4 + np.asarray(predicted, dtype=int) - 1
+    return np.bincount(cells, minlength=16).reshape(4, 4)
+
+
+def ordinal_alpha(gold: ArrayLike, predicted: ArrayLike) -> float:
+    """Krippendorff's ordinal α, with gold and prediction as the two coders.
+
+    α = 1 - observed / expected squared distance, where a rating's place on the scale is its
+    mid-rank among all the ratings given.
+    """
+    counts = confusion(gold, predicted)
+    coincidences = (counts + counts.T).astype(float)
+    totals = coincidences.sum(axis=0)
+    ranks = totals.cumsum() - totals / 2
+    distances = (ranks[:, None] - ranks) ** 2
+    expected = totals @ distances @ totals
+    if expected == 0:
+        return float("nan")
+    return float(1 - (totals.sum() - 1) * (coincidences * distances).sum() / expected)
+
+
+def spearman_rho(gold: ArrayLike, predicted: ArrayLike) -> float:
+    """Spearman's ρ, with tied values at their mean rank."""
+    from scipy.stats import spearmanr  # takes most of a second, which α alone need not pay
+
+    if len(np.unique(gold)) < 2 or len(np.unique(predicted)) < 2:
+        return float("nan")
+    return float(spearmanr(gold, predicted).statistic)
