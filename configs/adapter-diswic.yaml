@@ -1,0 +1,14 @@
+# The Funzac paper's "XLM-R + Adapter" for DisWiC: twin adapters and two hidden layers on f_a.
+name: adapter-diswic
+model:
+  tasks: [diswic]
+  features: enriched
+  adapters: separate
+  bottleneck: 64  # the paper gives no size
+  hidden: [512, 256]
+  dropout: 0.2
+  learning_rate: 1.0e-4
+data:
+  batch_size: 32
+trainer:
+  max_epochs: 10

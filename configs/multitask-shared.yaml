@@ -1,0 +1,17 @@
+# The adapter system with both tasks' heads, on one trunk.
+name: multitask-shared
+model:
+  tasks: [ogwic, diswic]
+  trunk: shared
+  ogwic_weight: 1.0
+  diswic_weight: 1.0
+  features: enriched
+  adapters: separate
+  bottleneck: 64  # the paper gives no size
+  hidden: [512, 256]
+  dropout: 0.2
+  learning_rate: 1.0e-4
+data:
+  batch_size: 32
+trainer:
+  max_epochs: 10

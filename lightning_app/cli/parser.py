@@ -1,0 +1,74 @@
+"""The arguments of the commands that are not Lightning's."""
+
+import argparse
+from importlib.metadata import version
+from pathlib import Path
+from typing import NoReturn
+
+from lightning_app.errors import WickitError
+
+TRAINER_COMMANDS = {
+    "fit": "train a system, and save its model folder",
+    "validate": "score a checkpoint on the dev split",
+    "test": "score a checkpoint on the test split",
+    "predict": "rate pairs with a checkpoint",
+}
+TASKS = ["ogwic", "diswic"]
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise WickitError(f"{message} (see `{self.prog} --help`)")
+
+
+def build_parser() -> Parser:
+    parser = Parser(
+        prog="wickit",
+        description="Word meaning in context: how related two uses of a word are, "
+        "and how much people would disagree about it.",
+    )
+    parser.add_argument("--version", action="version", version=f"wickit {version('wickit')}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, data: str = "") -> argparse.ArgumentParser:
+        own = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if data:
+            own.add_argument("data", metavar=data, type=Path, nargs="+", help="folders or zips")
+            own.add_argument("--split", choices=["train", "dev", "test"], help="read only this one")
+        return own
+
+    def configurable(own: argparse.ArgumentParser, example: str) -> None:
+        text = f"a preset or YAML file; repeat to stack. Single keys follow it, as in {example}"
+        own.add_argument("-c", "--config", action="append", default=[], metavar="NAME", help=text)
+
+    check = command("check", "count what a data set holds, and list its problems", "DATA")
+    check.add_argument("--json", action="store_true", help="print JSON")
+
+    judge = command("judge", "rate pairs with a finished model", "DATA")
+    judge.add_argument("--model", type=Path, required=True, metavar="DIR", help="a model folder")
+    judge.add_argument("--out", type=Path, required=True, metavar="FILE", help=".tsv, .csv or .zip")
+    judge.add_argument("--task", choices=TASKS, help="judge this subtask's pairs; a .zip needs it")
+    judge.add_argument("--language", help="the language of all pairs, in place of their folder's")
+
+    score = command("score", "give the official α and ρ of predictions", "GOLD")
+    score.add_argument(
+        "predictions", metavar="PREDICTIONS", type=Path, help="a table or submission"
+    )
+    score.add_argument("--task", choices=TASKS, help="score only this subtask")
+    score.add_argument("--json", action="store_true", help="print JSON")
+
+    for name, summary in TRAINER_COMMANDS.items():
+        command(name, summary)
+
+    embed = command("embed", "fill the vector cache ahead of time", "DATA")
+    export = command("export", "write pair features for `boost`", "DATA")
+    export.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder")
+    for own in (embed, export):
+        own.add_argument("--model", type=Path, metavar="DIR", help="follow this model folder")
+        configurable(own, "--data.encoder.window 64")
+
+    boost = command("boost", "train CatBoost and XGBoost on exported features")
+    boost.add_argument("features", metavar="FEATURES", type=Path, help="a folder from `export`")
+    boost.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new model folder")
+    configurable(boost, "--ensemble.iterations 100")
+    return parser

@@ -1,0 +1,1 @@
+"""From exported features to CatBoost and XGBoost. Nothing here imports torch."""

@@ -1,0 +1,1 @@
+"""The model folder: saving it, loading it, and judging pairs with it."""

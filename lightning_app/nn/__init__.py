@@ -1,0 +1,1 @@
+"""Enrichment, adapters, heads and losses."""

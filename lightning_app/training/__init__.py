@@ -1,0 +1,1 @@
+"""The Lightning side: data module, module, metrics and callbacks."""

@@ -1,0 +1,48 @@
+"""Writes what `Trainer.predict` computes as `judge` would."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from lightning.pytorch import Callback, Trainer
+
+from lightning_app.corpus.predictions import prediction_table, write_predictions
+from lightning_app.corpus.tables import Task
+from lightning_app.metrics.readout import join_outputs, read_out
+from lightning_app.training.dataset import Batch
+
+
+class PredictionWriter(Callback):
+    """Gathers every rank's predictions into one file, each pair once and in input order."""
+
+    def __init__(self, path: Path, task: Task | None = None) -> None:
+        self.path, self.task = path, task
+        self._batches: list[dict[str, np.ndarray]] = []
+
+    def on_predict_batch_end(
+        self,
+        trainer: Trainer,
+        pl_module: Any,
+        outputs: Any,
+        batch: Batch,
+        batch_idx: int,
+        dataloader_idx: int = 0,
+    ) -> None:
+        tensors = {**outputs, "row": batch.row}
+        self._batches.append({name: values.cpu().numpy() for name, values in tensors.items()})
+
+    def on_predict_epoch_end(self, trainer: Trainer, pl_module: Any) -> None:
+        ranks = [self._batches] * trainer.world_size
+        if trainer.world_size > 1:
+            torch.distributed.all_gather_object(ranks, self._batches)
+        self._batches = []
+        if not trainer.is_global_zero:
+            return
+        outputs = join_outputs([batch for batches in ranks for batch in batches])
+        rows, first = np.unique(outputs.pop("row"), return_index=True)
+        data = trainer.predict_dataloaders.dataset  # type: ignore[union-attr]
+        outputs = {name: values[first] for name, values in outputs.items()}
+        predicted = read_out(outputs, data.languages[rows], pl_module.cuts)
+        corpus = data.corpus.select(data.corpus.pairs.index.isin(rows))
+        write_predictions(prediction_table(corpus, predicted), self.path, self.task)
