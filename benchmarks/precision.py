@@ -1,0 +1,86 @@
+"""Check that bfloat16 does not move the baselines, whose raw cosines lie very close together.
+
+python -m benchmarks.precision data/raw/comedi [--languages chinese norwegian]
+"""
+
+import argparse
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch.overrides import TorchFunctionMode
+
+from lightning_app.corpus.read import read_corpus
+from lightning_app.corpus.tables import Corpus
+from lightning_app.encoding import hardware
+from lightning_app.encoding.encoder import Encoder
+from lightning_app.encoding.pairs import PairVectors
+from lightning_app.encoding.settings import EncoderSettings, Precision
+from lightning_app.metrics.cuts import Cuts
+from lightning_app.metrics.readout import read_out
+from lightning_app.metrics.scores import official_scores
+from lightning_app.nn.network import PairNetwork
+from lightning_app.training.dataset import PairDataset
+from lightning_app.training.direct import solve_cuts, solve_least_squares
+
+
+class RoundedProducts(TorchFunctionMode):
+    """bfloat16 as hardware does it (rounded inputs and result, float32 sums), at float32 speed."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is not F.linear:
+            return func(*args, **kwargs or {})
+        with torch.autocast("cpu", enabled=False):
+            return F.linear(*(x.bfloat16().float() for x in args)).bfloat16()
+
+
+def dataset(corpus: Corpus, precision: Precision) -> PairDataset:
+    encoder = Encoder(EncoderSettings(precision=precision))
+    emulated = precision == "bfloat16" != hardware.resolve_precision("auto", encoder.device)
+    with RoundedProducts() if emulated else nullcontext():
+        return PairDataset(corpus, PairVectors(corpus, encoder))
+
+
+@torch.no_grad()
+def outputs(networks: list[PairNetwork], data: PairDataset) -> dict[str, np.ndarray]:
+    e1, e2 = data.vectors[:]
+    return {k: v.numpy() for net in networks for k, v in net.outputs(net(e1, e2)).items()}
+
+
+def baselines(train: PairDataset) -> tuple[list[PairNetwork], Cuts]:
+    width = train.vectors.encoder.source.width
+    cosine = PairNetwork(width, ["ogwic"], "cosine", "none", hidden=[]).eval()
+    linear = PairNetwork(width, ["diswic"], "concatenated", "none", hidden=[]).eval()
+    solve_least_squares(linear, train, linear.get_submodule("heads.diswic.linear"))
+    return [cosine, linear], solve_cuts(cosine, train)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--languages", nargs="+")
+    args = parser.parse_args()
+    train, dev = (read_corpus(args.data, split) for split in ("train", "dev"))
+    if args.languages:
+        train, dev = (c.select(c.pairs.language.isin(args.languages)) for c in (train, dev))
+    exact, reduced = "float32", "bfloat16"
+    fitted = {precision: baselines(dataset(train, precision)) for precision in (exact, reduced)}
+    cosines = {}
+    for fit, use in [(exact, exact), (exact, reduced), (reduced, reduced)]:
+        (networks, cuts), data = fitted[fit], dataset(dev, use)
+        found = outputs(networks, data)
+        cosines[use] = found["cosine"]
+        print(f"fitted in {fit}, used in {use}:")
+        predicted = read_out(found, data.languages, cuts)
+        for name, scores in official_scores(dev.pairs, predicted).items():
+            print(f"  dev {name}:", ", ".join(f"{k} {v:.4f}" for k, v in scores.items()))
+    moved = np.abs(cosines[reduced] - cosines[exact])
+    print(f"cosines have a standard deviation of {cosines[exact].std():.1e}")
+    print(f"bfloat16 moves them by {moved.mean():.1e} on average and {moved.max():.1e} at most")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+import shutil
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import settings
+
+from lightning_app.resources import SAMPLE
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """Each test has an empty cache and an empty working folder."""
+    monkeypatch.setenv("WICKIT_CACHE", str(tmp_path / "cache"))
+    (tmp_path / "work").mkdir()
+    monkeypatch.chdir(tmp_path / "work")
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    from tests.tiny import make_encoder
+
+    return make_encoder(tmp_path_factory.mktemp("tiny"))
+
+
+@pytest.fixture
+def sample(tmp_path):
+    """A copy of the sample that a test may change."""
+    return shutil.copytree(SAMPLE, tmp_path / "sample")
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def wickit(capsys):
+    """Run a command, which must succeed or, with `fails`, end in one line of error."""
+    from lightning_app.cli.main import main
+
+    def run(*arguments, fails=False):
+        capsys.readouterr()
+        result = Result(main([str(argument) for argument in arguments]), *capsys.readouterr())
+        assert bool(result.code) == fails, result.err
+        if fails and not result.out:
+            assert result.err.startswith("wickit: error: ")
+            assert result.err.count("\n") == 1
+        return result
+
+    return run
+
+
+@pytest.fixture
+def fit(wickit, tiny, tmp_path):
+    """Train a preset for two epochs on the tiny encoder, and return the run's folder."""
+
+    def run(preset, *flags):
+        short = ["--ensemble.iterations", 5]
+        if not preset.startswith("baseline"):
+            short += ["--trainer.max_epochs", 2]
+        result = wickit("fit", "--config", preset, "--data.encoder.name", tiny, *short, *flags)
+        return (tmp_path / "work" / result.out.split("Model: ")[1].splitlines()[0]).parent
+
+    return run

@@ -1,0 +1,46 @@
+import math
+
+import pytest
+import torch
+
+from lightning_app.nn.features import enrich
+from lightning_app.nn.heads import DisagreementHead, RatingHead
+from lightning_app.nn.network import PairNetwork
+
+NAN = math.nan
+
+
+@pytest.fixture
+def vectors():
+    torch.manual_seed(0)
+    return torch.randn(2, 5, 1, 8)
+
+
+def test_enrichment_is_the_papers():
+    found = enrich(torch.tensor([[3.0, 4.0]]), torch.tensor([[0.0, 8.0]]))
+    assert found[0].tolist() == pytest.approx([3, 4, 0, 8, 3, -4, 0, 32, 0.8, 5, 7])
+
+
+@pytest.mark.parametrize("adapters", ["separate", "tied"])
+def test_f_a_is_the_adapted_vectors_and_then_f_e(vectors, adapters):
+    e = vectors[0]
+    features = PairNetwork(8, adapters=adapters).eval().features(e, e)
+    assert torch.equal(features[:, 16:], enrich(e[:, 0], e[:, 0]))
+    assert torch.equal(features[:, :8], features[:, 8:16]) == (adapters == "tied")
+
+
+@pytest.mark.parametrize("head", [RatingHead, DisagreementHead])
+def test_a_pair_without_the_label_does_not_count(vectors, head):
+    head, gold = head(8), torch.tensor([1, NAN, 3, NAN, 2])
+    raw = head(vectors[0, :, 0])
+    assert head.loss(raw, gold).item() == pytest.approx(head.loss(raw[::2], gold[::2]).item())
+
+
+@pytest.mark.parametrize("trunk", ["shared", "separate"])
+def test_every_parameter_gets_a_gradient_even_if_a_task_has_no_label(vectors, trunk):
+    network = PairNetwork(8, trunk=trunk)
+    raw = network(*vectors)
+    loss = network.head("ogwic").loss(raw["ogwic"], torch.full([5], NAN))
+    (loss + network.head("diswic").loss(raw["diswic"], torch.ones(5))).backward()
+    assert all(parameter.grad.isfinite().all() for parameter in network.parameters())
+    assert network.trunks[0].layers[1].weight.grad.any() == (trunk == "shared")
