@@ -48,8 +48,8 @@ def wickit(capsys):
         result = Result(main([str(argument) for argument in arguments]), *capsys.readouterr())
         assert bool(result.code) == fails, result.err
         if fails and not result.out:
-            assert result.err.startswith("wickit: error: ")
-            assert result.err.count("\n") == 1
+            assert result.err.splitlines()[-1].startswith("wickit: error: ")
+            assert result.err.count("\n") == 1 or arguments[0] == "download"  # after its terms
         return result
 
     return run

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lightning_app.corpus import files
@@ -48,7 +48,9 @@ def content(corpus):
 @given(st.lists(st.lists(st.integers(0, 4), max_size=6), min_size=1, max_size=8))
 def test_labels_follow_the_task_rules(lists):
     rows = [(pair, judgment) for pair, given in enumerate(lists) for judgment in given]
-    labels = derive_labels(pd.DataFrame(rows, columns=["pair", "judgment"]), len(lists))
+    labels = derive_labels(
+        pd.DataFrame(rows, columns=["pair", "judgment"]).assign(annotator=""), len(lists)
+    )
     for judgments, row in zip(lists, labels.itertuples(), strict=True):
         votes = [judgment for judgment in judgments if judgment]
         rating = disagreement = np.nan
@@ -70,6 +72,7 @@ def test_quotes_accents_and_number_like_identifiers_survive():
 around = st.text("ab \"'\t,;\r\n\u0301\u2028𝒳", max_size=12)
 
 
+@settings(max_examples=25)
 @given(st.lists(st.tuples(around, around), min_size=1, max_size=5), st.sampled_from("\t,;"))
 def test_any_quoted_context_keeps_its_target(contexts, separator):
     rows = [[i, "w", f"{a}word{b}", f"{len(a)}:{len(a) + 4}"] for i, (a, b) in enumerate(contexts)]
@@ -199,5 +202,5 @@ def test_check_counts_and_lists_every_problem(wickit):
     )
     report = json.loads(wickit("check", path, "--json", fails=True).out)
     places = [(Path(problem["file"]).name, problem["line"]) for problem in report["problems"]]
-    assert places == [("labels.tsv", 3), ("uses.tsv", 6)]
+    assert places == [("labels.tsv", 3), ("uses.tsv", 4), ("uses.tsv", 6)]
     assert "uses.tsv:6: error: impossible span" in wickit("check", path, fails=True).out

@@ -199,8 +199,10 @@ def test_a_checkpoint_and_its_model_folder_agree(fit, wickit, preset):
     wickit("judge", SAMPLE, "--model", run / "model", "--out", "judged.tsv")
     pd.testing.assert_frame_equal(table("predicted.tsv"), table("judged.tsv"))
     for command, split in [("validate", "dev"), ("test", "test")]:
-        expected = wickit("score", SAMPLE / split, "judged.tsv").out
-        assert wickit(command, *checkpoint).out.split() == [split, *expected.split()]
+        averages = [
+            f"{s['average']:.3f}" for s in score(wickit, SAMPLE / split, "judged.tsv").values()
+        ]
+        assert wickit(command, *checkpoint).out.splitlines()[-1].split() == ["average", *averages]
 
 
 def test_a_loss_that_is_no_number_stops_the_run(wickit, tiny):

@@ -3,15 +3,22 @@
 import logging
 from argparse import Namespace
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lightning_app import atomic
-from lightning_app.cli.printing import print_json, print_scores, print_statistics
-from lightning_app.corpus.languages import language_name
-from lightning_app.corpus.predictions import check_output, read_predictions, write_predictions
+from lightning_app.cli.printing import print_check, print_evaluation, print_json, print_scores
+from lightning_app.corpus.pairing import pair_uses
+from lightning_app.corpus.predictions import (
+    check_output,
+    read_predictions,
+    write_judgments,
+    write_predictions,
+)
 from lightning_app.corpus.read import inspect_corpus, read_corpus
 from lightning_app.corpus.splits import with_splits
 from lightning_app.corpus.statistics import totals
+from lightning_app.corpus.tables import Corpus
 from lightning_app.encoding.settings import EncoderSettings
 from lightning_app.ensemble.settings import EnsembleSettings
 from lightning_app.errors import WickitError
@@ -25,54 +32,75 @@ log = logging.getLogger(__name__)
 
 
 def check(args: Namespace) -> int:
-    corpus = inspect_corpus(args.data, args.split)
-    problems = sorted(set(corpus.problems))
+    corpus = inspect_corpus(args.data, args.split, language=args.language)
+    problems = [problem for problem in corpus.problems if problem.severity != "consequence"]
     if args.json:
         print_json({**totals(corpus), "problems": [asdict(problem) for problem in problems]})
     else:
-        print_statistics(corpus, problems)
+        print_check(corpus, problems)
     return int(any(problem.severity == "error" for problem in problems))
 
 
 def score(args: Namespace) -> None:
-    gold = read_corpus(args.data, args.split, args.task)
-    scores = official_scores(gold.pairs, read_predictions(args.predictions, gold, args.task))
-    if not scores:
-        raise WickitError(f"{args.data[0]}: has no labels for what is predicted")
+    gold = _read(args, args.predictions)
+    predicted = read_predictions(args.predictions, gold, args.task)
+    if not (scores := official_scores(gold.pairs, predicted)):
+        raise WickitError(f"{gold.name}: has no labels for what is predicted")
     if args.json:
         print_json(scores)
     else:
-        print_scores(scores)
+        print_evaluation(gold, predicted, scores)
 
 
 def judge(args: Namespace) -> None:
-    corpus = read_corpus(args.data, args.split, args.task)
+    corpus = _read(args)
+    if args.pairs is not None or not corpus.paired:
+        corpus = pair_uses(corpus, None if args.pairs == "all" else args.pairs, args.seed)
     check_output(args.out, args.task, corpus.files)
-    tasks = Manifest.read(args.model).tasks
-    if args.task and args.task not in tasks:
-        raise WickitError(f"{args.model}: the model does not predict {args.task}")
-    if args.language:
-        corpus.pairs["language"] = language_name(args.language)
+    if args.as_annotator and args.out.suffix.lower() not in (".csv", ".tsv"):
+        raise WickitError(f"{args.out}: --as-annotator writes a .csv or .tsv file")
+    task = "ogwic" if args.as_annotator else args.task
+    if task not in {None, *Manifest.read(args.model).tasks}:
+        raise WickitError(f"{args.model}: the model does not predict {task}")
     from lightning_app.inference.model import Model
 
-    write_predictions(Model.load(args.model).judge(corpus), args.out, args.task)
-    log.info("Judged %d pairs: %s", len(corpus.pairs), args.out)
+    table = Model.load(args.model).judge(corpus)
+    if args.as_annotator:
+        write_judgments(table, args.out, args.as_annotator)
+    else:
+        write_predictions(table, args.out, args.task)
+    log.info("Judged %d pairs: %s", len(table), args.out)
 
 
 def embed(args: Namespace) -> None:
-    corpus = read_corpus(args.data, args.split)
+    corpus = _read(args)
     encoder = _chosen_model(args).encoder
-    from lightning_app.encoding.cache import cache_root
-    from lightning_app.encoding.pairs import PairVectors
+    from lightning_app.encoding.cache import VectorCache, cache_root
+    from lightning_app.encoding.pairs import as_uses
 
-    log.info("%d uses are cached in %s", len(PairVectors(corpus, encoder).uses), cache_root())
+    uses = corpus.paired_uses()[0] if corpus.paired else corpus.uses
+    VectorCache(encoder).fill(as_uses(uses))
+    log.info("%d uses are cached in %s", len(uses), cache_root())
 
 
 def export(args: Namespace) -> None:
-    corpus = with_splits(read_corpus(args.data, args.split))
+    corpus = _read(args)
+    corpus = with_splits(corpus if corpus.paired else pair_uses(corpus))
     atomic.check_new_folder(args.out)
     _chosen_model(args).export(corpus, args.out)
     log.info("Exported %d pairs: %s", len(corpus.pairs), args.out)
+
+
+def download(args: Namespace) -> None:
+    from lightning_app.corpus.download import DATA_SETS, download, find_data_set
+
+    if not args.name:
+        print("\n".join(f"{name:14}{data_set.terms}" for name, data_set in DATA_SETS.items()))
+        return
+    data_set, folder = find_data_set(args.name), args.out or Path("data/raw", args.name.lower())
+    log.info("Terms of %s: %s", args.name, data_set.terms)
+    download(data_set, folder)
+    print(folder)
 
 
 def boost(args: Namespace) -> None:
@@ -82,6 +110,15 @@ def boost(args: Namespace) -> None:
     settings = read_section(EnsembleSettings, "ensemble", args.config, args.overrides)
     print_scores(boost(args.features, args.out, settings), "dev")
     print(f"Model: {args.out}")
+
+
+def _read(args: Namespace, *other_inputs: Path) -> Corpus:
+    if args.skip_bad:
+        atomic.check_new_file(args.skip_bad, other_inputs)
+        if "out" in args and args.skip_bad.resolve() == args.out.resolve():
+            raise WickitError("--skip-bad and --out must name different files")
+    task = args.task if "task" in args else None
+    return read_corpus(args.data, args.split, task, args.language, args.skip_bad)
 
 
 def _chosen_model(args: Namespace) -> "Model":

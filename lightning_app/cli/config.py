@@ -15,7 +15,7 @@ Settings = TypeVar("Settings")
 # What may stand beside a section in a config of `fit`. Anything else is a misspelt key.
 KEYS = {
     "": "name seed_everything patience trainer model data ensemble wandb ckpt_path",
-    "data": "path encoder cache batch_size",
+    "data": "path language skip_bad encoder cache batch_size",
 }
 
 

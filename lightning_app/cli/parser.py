@@ -33,7 +33,13 @@ def build_parser() -> Parser:
     def command(name: str, summary: str, data: str = "") -> argparse.ArgumentParser:
         own = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if data:
-            own.add_argument("data", metavar=data, type=Path, nargs="+", help="folders or zips")
+            own.add_argument(
+                "data", metavar=data, type=Path, nargs="+", help="tables, folders or zips"
+            )
+            own.add_argument("--language", help="of all the data, in place of what it says")
+            if name != "check":
+                text = "leave out the rows in error, and write them to this table"
+                own.add_argument("--skip-bad", type=Path, metavar="FILE", help=text)
             own.add_argument("--split", choices=["train", "dev", "test"], help="read only this one")
         return own
 
@@ -46,9 +52,17 @@ def build_parser() -> Parser:
 
     judge = command("judge", "rate pairs with a finished model", "DATA")
     judge.add_argument("--model", type=Path, required=True, metavar="DIR", help="a model folder")
-    judge.add_argument("--out", type=Path, required=True, metavar="FILE", help=".tsv, .csv or .zip")
+    judge.add_argument(
+        "--out", type=Path, required=True, metavar="FILE", help=".tsv, .csv, .xlsx, .jsonl or .zip"
+    )
     judge.add_argument("--task", choices=TASKS, help="judge this subtask's pairs; a .zip needs it")
-    judge.add_argument("--language", help="the language of all pairs, in place of their folder's")
+    text = (
+        "pair the uses within each lemma: all, or a sample of N; the default without pairs is all"
+    )
+    judge.add_argument("--pairs", type=_pairs, metavar="all|N", help=text)
+    judge.add_argument("--seed", type=_natural, default=0, help="for that sample")
+    text = "write a word usage graph's judgments.csv, by the annotator model:NAME"
+    judge.add_argument("--as-annotator", metavar="NAME", help=text)
 
     score = command("score", "give the official α and ρ of predictions", "GOLD")
     score.add_argument(
@@ -71,4 +85,18 @@ def build_parser() -> Parser:
     boost.add_argument("features", metavar="FEATURES", type=Path, help="a folder from `export`")
     boost.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new model folder")
     configurable(boost, "--ensemble.iterations 100")
+
+    download = command("download", "fetch a public data set")
+    download.add_argument("name", metavar="NAME", nargs="?", help="without one, list them")
+    download.add_argument("--out", type=Path, metavar="DIR", help="default: data/raw/NAME")
     return parser
+
+
+def _natural(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
+    return int(text)
+
+
+def _pairs(text: str) -> int | str:
+    return text if text == "all" else _natural(text)

@@ -9,7 +9,10 @@ import pandas as pd
 from lightning_app.corpus.problems import Problem
 from lightning_app.corpus.statistics import by_language, totals
 from lightning_app.corpus.tables import Corpus
-from lightning_app.metrics.scores import Scores
+from lightning_app.metrics.agreement import confusion
+from lightning_app.metrics.annotators import against_the_rest, annotators_alpha
+from lightning_app.metrics.intervals import intervals
+from lightning_app.metrics.scores import MEASURES, Scores, commonest_rating
 
 
 def print_json(value: dict[str, Any]) -> None:
@@ -22,16 +25,54 @@ def _without_nan(value: Any) -> Any:
     return None if isinstance(value, float) and math.isnan(value) else value
 
 
+def _print_table(table: pd.DataFrame, title: str) -> None:
+    table = table.rename_axis(index=None, columns=title)
+    print(table.to_string(float_format="{:.3f}".format, na_rep="n/a", col_space=7))
+
+
+def _by_language(columns: dict[str, Any]) -> pd.DataFrame:
+    table = pd.DataFrame(columns)
+    return table.loc[[*sorted(table.index.drop("average")), "average"]]
+
+
 def print_scores(scores: Scores, title: str = "") -> None:
     if scores:
-        table = pd.DataFrame(scores).rename_axis(columns=title)
-        table = table.loc[[*table.index.drop("average"), "average"]]
-        print(table.to_string(float_format="{:.3f}".format, na_rep="n/a", col_space=7))
+        _print_table(_by_language(scores), title)
 
 
-def print_statistics(corpus: Corpus, problems: list[Problem]) -> None:
+def print_evaluation(gold: Corpus, predicted: pd.DataFrame, scores: Scores) -> None:
+    """The scores, with what it takes to judge them."""
+    pairs, ranges = gold.pairs, intervals(gold.pairs, predicted, scores)
+    for name, values in scores.items():
+        labelled = pairs[pairs[MEASURES[name][0]].notna()].groupby("language")
+        spans = {key: f"{low:.3f} to {high:.3f}" for key, (low, high) in ranges[name].items()}
+        columns = {name: values, "95% interval": {key: spans.get(key, "n/a") for key in values}}
+        if name == "alpha":
+            columns["commonest rating"] = commonest_rating(pairs)
+            people = pd.Series(annotators_alpha(gold, rated_only=True)).dropna()
+            columns["annotators"] = {**people, "average": people.mean()}
+        for title, counts in (("pairs", labelled.size()), ("lemmas", labelled.lemma.nunique())):
+            columns[title] = {**counts.map("{:,}".format), "average": ""}
+        _print_table(_by_language(columns), "")
+        print()
+    if "alpha" in scores:
+        rated = pairs.rating.notna()
+        counts = confusion(pairs.rating[rated], predicted.rating[rated])
+        scale = range(1, 5)
+        _print_table(pd.DataFrame(counts, [f"gold {n}" for n in scale], list(scale)), "predicted")
+
+
+def print_check(corpus: Corpus, problems: list[Problem]) -> None:
     for split, table in by_language(corpus).items():
-        print(table.map("{:,}".format).rename_axis(columns=split).to_string(), end="\n\n")
+        _print_table(table.map("{:,}".format), split)
+        print()
+    agreement = pd.Series(annotators_alpha(corpus), dtype=float).dropna()
+    if len(agreement):
+        _print_table(agreement.to_frame("between annotators").T, "alpha")
+        print()
+    if len(annotators := against_the_rest(corpus)):
+        _print_table(annotators, "against the rest")
+        print()
     for problem in problems:
         print(f"{problem.file}:{problem.line}: {problem.severity}: {problem.message}")
     counts = {**totals(corpus), "problems": len(problems)}

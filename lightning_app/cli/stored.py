@@ -14,7 +14,8 @@ STORED_KEYS = (
     "ensemble",
     "trainer.max_epochs",
 )
-LINKED_KEYS = ("data.tasks", "model.width")  # these follow from the others
+# Two follow from the others. The third names a file to write, which a checkpoint must not choose.
+EXCEPT = ("data.tasks", "model.width", "data.skip_bad")
 
 
 def storable(config: Any) -> dict[str, Any]:
@@ -22,7 +23,7 @@ def storable(config: Any) -> dict[str, Any]:
     return {
         key: value
         for key, value in config.items()
-        if key not in LINKED_KEYS and any(f"{key}.".startswith(f"{kept}.") for kept in STORED_KEYS)
+        if key not in EXCEPT and any(f"{key}.".startswith(f"{kept}.") for kept in STORED_KEYS)
     }
 
 

@@ -222,7 +222,7 @@ class WickitCLI(LightningCLI):
         data = self.datamodule
         model = save_trained(self.model, data, self.folder / "model", self._setting("ensemble"))
         dev = data.part("dev")
-        table = model.judge(dev, data.cache)
+        table = model.judge(dev, cache=data.cache)
         write_predictions(table, self.out)
         print_scores(official_scores(dev.pairs, table), "dev")
         if self.config[self.command].data.path is None:

@@ -1,5 +1,6 @@
 """The files of a data set, whether in folders or in zip archives."""
 
+import io
 import os
 import zipfile
 import zlib
@@ -33,12 +34,28 @@ class File:
     def name(self) -> str:
         return self.parts[-1].lower()
 
-    def read(self) -> bytes:
-        if not self.member:
-            return self.path.read_bytes()
+    def check_unpacked_size(self) -> None:
+        """A workbook is a zip archive too, and has the same limit."""
+        if zipfile.is_zipfile(content := io.BytesIO(self.read())):
+            _check_size(self, zipfile.ZipFile(content).infolist())
+
+    def text(self) -> str:
+        data = self.read()
         try:
-            with zipfile.ZipFile(self.path) as archive:
-                return archive.read(self.member)
+            return data.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            line = data.count(b"\n", 0, error.start) + 1
+            raise WickitError(
+                f'{self}:{line}: not UTF-8 text; save the file as UTF-8 ("CSV UTF-8" in Excel)'
+            ) from error
+
+    def read(self, size: int = -1) -> bytes:
+        if not self.member:
+            with self.path.open("rb") as file:
+                return file.read(size)
+        try:
+            with zipfile.ZipFile(self.path) as archive, archive.open(self.member) as member:
+                return member.read(size)
         except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:
             raise WickitError(f"{self}: cannot be unpacked: {error}") from error
 
@@ -63,13 +80,17 @@ def _members(path: Path) -> list[File]:
             members = [member for member in archive.infolist() if not member.is_dir()]
     except zipfile.BadZipFile as error:
         raise WickitError(f"{path}: not a whole zip archive") from error
-    if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
-        raise WickitError(
-            f"{path}: unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GB"
-        )
+    _check_size(path, members)
     names = sorted(member.filename for member in members)
     return [File(path, name) for name in names if not any(map(_hidden, name.split("/")))]
 
 
 def _hidden(name: str) -> bool:
-    return name == "__MACOSX" or (name.startswith(".") and name != ".")
+    return name == "__MACOSX" or (name.startswith((".", "~$")) and name != ".")
+
+
+def _check_size(name: object, members: list[zipfile.ZipInfo]) -> None:
+    if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
+        raise WickitError(
+            f"{name}: unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GB"
+        )

@@ -3,7 +3,23 @@
 import numpy as np
 import pandas as pd
 
+from lightning_app.corpus.cells import is_blank, to_judgments, to_number
+from lightning_app.corpus.problems import Problem, problems_at, reject
+from lightning_app.corpus.tables import MODEL
+
 SCALE = np.arange(1, 5)
+
+
+def by_people(judgments: pd.DataFrame) -> pd.Series:
+    """A model's judgments may stand among people's, but must never become its own gold."""
+    return ~judgments.annotator.astype(str).str.startswith(MODEL)
+
+
+def count_votes(judgments: pd.DataFrame, pairs: int) -> np.ndarray:
+    """How many people gave each pair each judgment from 0 to 4: [pairs, 5]."""
+    judgments = judgments[by_people(judgments)]
+    cells = judgments.pair.to_numpy(int) * 5 + judgments.judgment.to_numpy(int)
+    return np.bincount(cells, minlength=5 * pairs).reshape(pairs, 5)
 
 
 def derive_labels(judgments: pd.DataFrame, pairs: int) -> pd.DataFrame:
@@ -12,8 +28,7 @@ def derive_labels(judgments: pd.DataFrame, pairs: int) -> pd.DataFrame:
     Disagreement is the mean absolute difference between any two non-zero judgments. The rating
     is their median, for pairs with no zero, no gap above 1 and a whole median.
     """
-    cells = judgments.pair.to_numpy(int) * 5 + judgments.judgment.to_numpy(int)
-    counts = np.bincount(cells, minlength=5 * pairs).reshape(pairs, 5)
+    counts = count_votes(judgments, pairs)
     zeros, votes = counts[:, 0], counts[:, 1:]
     n = votes.sum(axis=1)
     gaps = np.abs(SCALE[:, None] - SCALE)
@@ -24,3 +39,36 @@ def derive_labels(judgments: pd.DataFrame, pairs: int) -> pd.DataFrame:
     agreed = (n > 1) & (zeros == 0) & ~far_apart & (2 * votes.max(axis=1) > n)
     rating = np.where(agreed, votes.argmax(axis=1) + 1, np.nan)
     return pd.DataFrame({"rating": rating, "disagreement": disagreement})
+
+
+def label_pairs(
+    pairs: pd.DataFrame, stated: dict[str, str], problems: list[Problem]
+) -> pd.DataFrame:
+    """Set ``rating`` and ``disagreement`` from the cells of ``judgments``, and return those.
+
+    Args:
+        pairs: Rows of strings.
+        stated: For each label, the column that states it. That serves where there are no
+            judgments, and must agree where there are.
+        problems: Where rejected rows are reported.
+    """
+    judgments, valid = to_judgments(pairs.judgments)
+    reject(pairs, ~valid, "judgments {judgments!r} are not a list of 0 to 4", problems)
+    derived = derive_labels(judgments, len(pairs))
+    judged = pairs.index.isin(judgments.pair)
+    for label, column in stated.items():
+        value, cell = to_number(pairs[column]), f"{column} {{{column}!r}}"
+        low, high = (1, 4) if label == "rating" else (0, 3)
+        none = is_blank(pairs[column]) | ((value == 0) & (label == "rating"))
+        reject(pairs, ~none & ~value.between(low, high), cell + " is off the scale", problems)
+        value = value.mask(none)
+        if label == "rating":
+            between = ~judged & pairs.usable & (value % 1 > 0)
+            message = cell + " is not whole, so the pair has no rating"
+            problems += problems_at(pairs[between], message, "warning")
+            value = value.mask(value % 1 > 0)
+        differs = (value - derived[label]).abs() > 0.006
+        reject(pairs, differs, cell + " does not follow from {judgments}", problems)
+        derived[label] = derived[label].where(judged, value)
+    pairs[list(derived)] = derived
+    return judgments

@@ -1,5 +1,6 @@
-"""Predictions on disk: a table with a row for each pair, or the shared task's submission."""
+"""Predictions on disk: a table, the shared task's submission, or one more annotator's judgments."""
 
+import re
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,75 +9,95 @@ import numpy as np
 import pandas as pd
 
 from lightning_app import atomic
-from lightning_app.corpus.delimited import read_delimited, to_name, to_number
+from lightning_app.corpus.cells import column_name, to_name, to_number
 from lightning_app.corpus.files import File, list_files
 from lightning_app.corpus.languages import language_name
 from lightning_app.corpus.problems import Problem, problems_at, raise_errors
-from lightning_app.corpus.tables import LABEL, Corpus, Task
+from lightning_app.corpus.sheets import Layout, read_sheets, to_frame
+from lightning_app.corpus.tables import LABEL, MODEL, OWN, PAIR, Corpus, Task
+from lightning_app.corpus.writing import check_table_name, unescape, write_table
 from lightning_app.errors import WickitError
 
-PAIR = ["identifier1", "identifier2"]
 NAMES = [*PAIR, "lemma", "language"]
-SEPARATOR = {".tsv": "\t", ".csv": ","}
-# A spreadsheet would run such a cell as a formula. An apostrophe in front keeps it text.
-FORMULA = r"('*[=+\-@])"
+RESERVED = [*NAMES, "rating", "relatedness", "disagreement", "p1", "p2", "p3", "p4", "prediction"]
+LAYOUT = Layout([PAIR], ["lemma", "language", "prediction", *LABEL.values()])
 
 
-def check_output(path: Path, task: Task | None, inputs: Iterable[Path]) -> None:
-    """Refuse a wrong output name before the work, not after it."""
-    suffix = path.suffix.lower()
-    atomic.check_new_file(path, inputs)
-    if suffix not in (*SEPARATOR, ".zip"):
-        raise WickitError(f"{path}: the output's name must end in .tsv, .csv or .zip")
-    if suffix == ".zip" and task is None:
+def check_output(path: Path, task: Task | None, inputs: Iterable[File] = ()) -> None:
+    check_table_name(path, inputs, ".zip")
+    if path.suffix.lower() == ".zip" and task is None:
         raise WickitError(f"{path}: a submission needs --task ogwic or --task diswic")
 
 
 def prediction_table(corpus: Corpus, predicted: pd.DataFrame) -> pd.DataFrame:
-    return corpus.pairs[NAMES].join(predicted)
+    """The pairs' names, the predictions, then the user's own columns."""
+    table = corpus.pairs[NAMES].join(predicted)
+    for column in corpus.pairs.columns[corpus.pairs.columns.str.startswith(OWN)]:
+        title = column.removeprefix(OWN)
+        # A user's own rating must never pass for the model's, even if the model gives none.
+        while column_name(title) in RESERVED or title in table:
+            title = f"input_{title}"
+        table[title] = corpus.pairs[column]
+    return table
 
 
 def write_predictions(table: pd.DataFrame, path: Path, task: Task | None = None) -> None:
     """Write a table or, to a name in .zip, a submission for the task."""
-    check_output(path, task, [])
-    with atomic.new_file(path) as draft:
-        if task and path.suffix.lower() == ".zip":
-            _write_submission(table, draft, task)
-        else:
-            write_table(table, draft, SEPARATOR[path.suffix.lower()])
-
-
-def write_table(table: pd.DataFrame, path: Path, separator: str = "\t") -> None:
-    text = {name: table[name].str.replace(f"^{FORMULA}", r"'\1", regex=True) for name in NAMES}
-    table.assign(**text).to_csv(path, sep=separator, index=False, lineterminator="\n")
-
-
-def _write_submission(table: pd.DataFrame, path: Path, task: Task) -> None:
+    check_output(path, task)
+    if not task or path.suffix.lower() != ".zip":
+        write_table(table, path)
+        return
     if LABEL[task] not in table:
         raise WickitError(f"the model does not predict {LABEL[task]}, which {task} asks for")
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+    with (
+        atomic.new_file(path) as draft,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive,
+    ):
         for language, rows in table.groupby("language"):
             answer = rows[PAIR].assign(prediction=rows[LABEL[task]])
-            content = answer.to_csv(sep="\t", index=False, lineterminator="\n")
-            archive.writestr(f"{language}.tsv", content)
+            name = re.sub(r"[^\w -]", "_", str(language))  # it is the user's text, not a path
+            archive.writestr(
+                f"{name}.tsv", answer.to_csv(sep="\t", index=False, lineterminator="\n")
+            )
 
 
-def read_predictions(path: Path, gold: Corpus, task: Task | None = None) -> pd.DataFrame:
+def write_judgments(table: pd.DataFrame, path: Path, model: str) -> None:
+    """Write the ratings as a word usage graph's judgments.csv, by an annotator ``model:<name>``."""
+    rows = table[PAIR].assign(
+        annotator=MODEL + model, judgment=table.rating.astype(str), comment=" ", lemma=table.lemma
+    )
+    if any(cells.str.contains(r"[\t\r\n]").any() for _, cells in rows.items()):
+        raise WickitError("judgments.csv has no quoting, so names cannot hold tabs or line breaks")
+    lines = map("\t".join, [rows.columns, *rows.itertuples(index=False, name=None)])
+    with atomic.new_file(path) as draft:
+        draft.write_bytes(("\n".join(lines) + "\n").encode())
+
+
+def read_predictions(
+    source: Path | pd.DataFrame, gold: Corpus, task: Task | None = None
+) -> pd.DataFrame:
     """Return the ``rating`` or ``disagreement`` predicted for each gold pair, or both.
 
     Every gold pair that has the label must be predicted, once. Other rows are ignored.
     """
+    if not gold.paired:
+        raise WickitError(f"{gold.name}: the gold data has no pairs")
     problems: list[Problem] = []
-    files = [file for file in list_files(path) if path.is_file() or file.name.endswith(".tsv")]
+    files: list[File | pd.DataFrame] = []
+    if isinstance(source, pd.DataFrame):
+        path, files = "DataFrame", [source]
+    else:
+        path = str(source)
+        files += [f for f in list_files(source) if source.is_file() or f.name.endswith(".tsv")]
     if not files:
         raise WickitError(f"{path}: holds no predictions")
     rows = pd.concat([_read_file(file, problems) for file in files], ignore_index=True)
     raise_errors(problems)
     if "prediction" in rows:
-        rows = rows.rename(columns={"prediction": LABEL[task or _submitted_task(rows, path)]})
+        rows[LABEL[task or _submitted_task(rows, path)]] = rows.prediction
     asked = [LABEL[task]] if task else list(LABEL.values())
     if not (labels := [label for label in asked if label in rows]):
-        raise WickitError(f"{files[0]}:1: missing column {' or '.join(asked)}")
+        raise WickitError(f"{path}: missing column {' or '.join(asked)}")
     rows = _align(rows, gold.pairs, problems)
     predicted = pd.DataFrame(index=gold.pairs.index)
     for label in labels:
@@ -88,41 +109,46 @@ def read_predictions(path: Path, gold: Corpus, task: Task | None = None) -> pd.D
         expected = "1, 2, 3 or 4" if label == "rating" else "a number"
         wrong = rows[needed & found & ~valid].astype({"line": int})
         problems += problems_at(wrong, f"{label} {{{label}!r}} is not {expected}")
-    raise_errors(list(dict.fromkeys(problems)))
+    raise_errors(list(set(problems)))
     return predicted
 
 
-def _read_file(file: File, problems: list[Problem]) -> pd.DataFrame:
-    rows = read_delimited(file, PAIR, problems, ["language", "prediction", *LABEL.values()])
-    for name in {*PAIR, "language"} & set(rows):
-        rows[name] = to_name(rows[name]).str.replace(f"^'{FORMULA}", r"\1", regex=True)
+def _read_file(file: File | pd.DataFrame, problems: list[Problem]) -> pd.DataFrame:
+    sheets = read_sheets(file, LAYOUT, problems)
+    rows = to_frame(sheets, sheets[0].columns)
+    escaped = isinstance(file, File) and not file.member and file.name.endswith((".csv", ".tsv"))
+    for name in set(NAMES) & set(rows):
+        rows[name] = to_name(unescape(rows[name]) if escaped else rows[name])
     if "language" in rows:
-        rows["language"] = rows.language.map(language_name)
-    elif file.member:
+        rows["language"] = rows.language.map({x: language_name(x) for x in rows.language.unique()})
+    elif isinstance(file, File) and file.member:
         rows["language"] = language_name(Path(file.name).stem)
     return rows
 
 
-def _submitted_task(rows: pd.DataFrame, path: Path) -> Task:
-    """Ratings are whole numbers from 1 to 4, so anything far from that is disagreement."""
-    if to_number(rows.prediction).isin([1, 2, 3, 4]).all():
+def _submitted_task(rows: pd.DataFrame, path: str) -> Task:
+    """A submission does not name its subtask, but ratings are whole and never below 1."""
+    values = to_number(rows.prediction)
+    if values.isin([1, 2, 3, 4]).all():
         return "ogwic"
-    if to_number(rows.prediction).min() < 1 and (to_number(rows.prediction) % 1 > 0).any():
+    if values.min() < 1 and (values % 1 > 0).any():
         return "diswic"
     raise WickitError(f"{path}: say with --task which subtask its predictions are for")
 
 
 def _align(rows: pd.DataFrame, pairs: pd.DataFrame, problems: list[Problem]) -> pd.DataFrame:
-    """The row for each pair. Identifiers need the language only where they are ambiguous."""
-    shared = len(pairs[PAIR].drop_duplicates()) < len(pairs[[*PAIR, "language"]].drop_duplicates())
-    key = (
-        [*PAIR, "language"]
-        if "language" in rows and (shared or rows.duplicated(PAIR).any())
-        else PAIR
-    )
+    """The row for each pair. Lemma and language count only where identifiers do not suffice."""
+    key = list(PAIR)
+    for column in ("lemma", "language"):
+        if column in rows and any(
+            table.duplicated(key).sum() > table.duplicated([*key, column]).sum()
+            for table in (rows, pairs)
+        ):
+            key.append(column)
     rows = rows.assign(copy=rows.groupby(key).cumcount())
     wanted = pairs[key].assign(copy=pairs.groupby(key).cumcount())
-    extra = rows[rows["copy"] > 0].merge(wanted, how="left", indicator=True)
-    message = "pair {identifier1!r}, {identifier2!r} is predicted again"
-    problems += problems_at(extra[extra["_merge"] == "left_only"], message)
+    if len(again := rows[rows["copy"] > 0]):
+        again = again.merge(wanted, how="left", indicator=True)
+        message = "pair {identifier1!r}, {identifier2!r} is predicted again"
+        problems += problems_at(again[again["_merge"] == "left_only"], message)
     return wanted.merge(rows, how="left", on=[*key, "copy"])

@@ -3,17 +3,18 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
 from lightning_app.errors import WickitError
 
-Severity = Literal["error", "warning"]
+# An error stops a job. A warning marks a row that is usable but looks wrong. A consequence is a
+# sound row that cannot be used because of an error elsewhere.
+Severity = Literal["error", "warning", "consequence"]
 
 
 @dataclass(frozen=True, order=True)
 class Problem:
-    """An error stops a job. A warning marks a row that is usable but looks wrong."""
-
     file: str
     line: int
     message: str
@@ -31,8 +32,24 @@ def problems_at(rows: pd.DataFrame, message: str, severity: Severity = "error") 
     ]
 
 
+def reject(
+    rows: pd.DataFrame,
+    faulty: pd.Series | np.ndarray,
+    message: str,
+    problems: list[Problem],
+    severity: Severity = "error",
+) -> None:
+    """Report the faulty rows and clear their ``usable``. A row gets only its first fault."""
+    if (faulty := faulty & rows.usable).any():
+        problems += problems_at(rows[faulty], message, severity)
+        rows["usable"] &= ~faulty
+
+
+def summary(problems: list[Problem], advice: str = "") -> str:
+    more = f" (and {len(problems) - 1:,} more{advice})" if len(problems) > 1 else ""
+    return f"{min(problems)}{more}"
+
+
 def raise_errors(problems: list[Problem], advice: str = "") -> None:
-    errors = [problem for problem in problems if problem.severity == "error"]
-    if errors:
-        more = f" (and {len(errors) - 1} more{advice})" if len(errors) > 1 else ""
-        raise WickitError(f"{errors[0]}{more}")
+    if errors := [problem for problem in problems if problem.severity == "error"]:
+        raise WickitError(summary(errors, advice))

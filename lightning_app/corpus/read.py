@@ -1,78 +1,126 @@
-"""From a path to a corpus."""
+"""From paths or a DataFrame to a corpus, whatever the format."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeAlias
 
-import numpy as np
 import pandas as pd
 
-from lightning_app.corpus import comedi
-from lightning_app.corpus.files import list_files
-from lightning_app.corpus.problems import raise_errors
+from lightning_app.corpus.files import File, list_files
+from lightning_app.corpus.formats import comedi, plain, wug
+from lightning_app.corpus.languages import language_name
+from lightning_app.corpus.merge import merge
+from lightning_app.corpus.problems import raise_errors, summary
+from lightning_app.corpus.sheets import raw_rows
 from lightning_app.corpus.tables import Corpus, Split, Task
+from lightning_app.corpus.writing import check_table_name, write_table
 from lightning_app.errors import WickitError
 
-Paths = str | Path | Sequence[str | Path]
+Data: TypeAlias = str | Path | Sequence[str | Path] | pd.DataFrame
+ADVICE = "; `wickit check` lists them"
+log = logging.getLogger(__name__)
 
 
-def read_corpus(paths: Paths, split: Split | None = None, task: Task | None = None) -> Corpus:
-    """Read folders or zip archives, and stop if anything in them is in error.
+def read_corpus(
+    data: Data,
+    split: Split | None = None,
+    task: Task | None = None,
+    language: str | None = None,
+    skip_bad: str | Path | None = None,
+) -> Corpus:
+    """Read CoMeDi, word usage graphs, DURel downloads or plain tables. Stop at any error.
 
     Args:
-        paths: One or several; the organisers ship an archive for each split.
+        data: A file, folder or zip archive, several of them, or a DataFrame.
         split: Read only this split.
-        task: Where the data has a folder for each subtask, read only this one's.
+        task: Where CoMeDi has a folder for each subtask, read only this one's.
+        language: The language of all of it, in place of what the data says.
+        skip_bad: Leave out the rows in error, and write them to this table.
     """
-    corpus = inspect_corpus(paths, split, task)
-    raise_errors(corpus.problems, "; `wickit check` lists them")
-    if corpus.pairs.empty:
-        raise WickitError(f"{corpus.files[0].parent}: there are no pairs")
+    corpus = inspect_corpus(data, split, task, language)
+    if skip_bad is None:
+        raise_errors(corpus.problems, ADVICE)
+    else:
+        _write_skipped(corpus, Path(skip_bad))
+    if warnings := [problem for problem in corpus.problems if problem.severity == "warning"]:
+        log.warning("Warning: %s", summary(warnings, ADVICE))
+    if corpus.uses.empty:
+        raise WickitError(f"{corpus.name}: there are no uses")
+    if corpus.pairs.empty and corpus.paired:
+        raise WickitError(f"{corpus.name}: there are no pairs")
     return corpus
 
 
-def inspect_corpus(paths: Paths, split: Split | None = None, task: Task | None = None) -> Corpus:
+def as_corpus(data: Data | Corpus, language: str | None = None) -> Corpus:
+    """Read the data, unless it is a corpus already."""
+    if isinstance(data, Corpus):
+        return _in_language(data, language)
+    return read_corpus(data, language=language)
+
+
+def inspect_corpus(
+    data: Data, split: Split | None = None, task: Task | None = None, language: str | None = None
+) -> Corpus:
     """Like `read_corpus`, but faults are only listed in ``problems``."""
-    roots = [
-        Path(path).expanduser() for path in ([paths] if isinstance(paths, str | Path) else paths)
-    ]
-    folders = []
+    if isinstance(data, pd.DataFrame):
+        corpus = merge(plain.read(data, language))
+    else:
+        roots = [data] if isinstance(data, str | Path) else data
+        corpus = merge(
+            _read_paths([Path(root).expanduser() for root in roots], split, task, language)
+        )
+    if split:
+        if not (corpus.uses.split == split).any():
+            raise WickitError(f"{corpus.name}: there is no {split} split")
+        corpus = corpus.select(corpus.pairs.split == split).without_uses(corpus.uses.split != split)
+    return _in_language(corpus, language)
+
+
+def _in_language(corpus: Corpus, language: str | None) -> Corpus:
+    if not language:
+        return corpus
+    uses, pairs = (t.assign(language=language_name(language)) for t in (corpus.uses, corpus.pairs))
+    return replace(corpus, uses=uses, pairs=pairs)
+
+
+def _read_paths(
+    roots: list[Path], split: Split | None, task: Task | None, language: str | None
+) -> list[Corpus]:
+    folders: list[comedi.Folder] = []
+    graphs: list[wug.Graph] = []
+    tables: list[File] = []
     for root in roots:
-        if not (found := comedi.find_folders(list_files(root), task)):
-            raise WickitError(f"{root}: not a folder or zip with uses.tsv and instances.tsv")
-        folders += [folder for folder in found if split in (None, folder.split)]
-    if not folders:
-        raise WickitError(f"{', '.join(map(str, roots))}: there is no {split} split")
-    # Of a pair that comes twice the first is kept, so the labelled one must be first.
-    folders.sort(key=lambda folder: "labels" not in folder.files)
-    corpus = _merge([comedi.read_folder(folder) for folder in folders])
-    return replace(corpus, files=[file.path for f in folders for file in f.files.values()])
+        files = list_files(root)
+        alone = [file for file in files if file.name.endswith(plain.SUFFIXES)]
+        if found_graphs := wug.find_graphs(files):
+            graphs += found_graphs
+        elif len(alone) == 1 and (root.is_file() or alone[0].name != "uses.tsv"):
+            tables += alone
+        elif found_folders := comedi.find_folders(files, task):
+            folders += found_folders
+        else:
+            raise WickitError(
+                f"{root}: not CoMeDi, word usage graphs, a DURel download or one table "
+                f"({', '.join(plain.SUFFIXES)})"
+            )
+    if split and folders:
+        folders = [folder for folder in folders if folder.split == split] or folders[:1]
+    return [
+        *([comedi.read(folders)] if folders else []),
+        *([wug.read(graphs)] if graphs else []),
+        *(corpus for file in tables for corpus in plain.read(file, language)),
+    ]
 
 
-def _merge(parts: list[Corpus]) -> Corpus:
-    """Join the parts without their unusable rows. What several parts share is kept once."""
-    all_pairs, all_judgments = [], []
-    uses_before = pairs_before = 0
-    for number, part in enumerate(parts):
-        shifted = part.pairs[["use1", "use2"]] + uses_before
-        all_pairs.append(part.pairs.assign(use1=shifted.use1, use2=shifted.use2, part=number))
-        all_judgments.append(part.judgments.assign(pair=part.judgments.pair + pairs_before))
-        uses_before += len(part.uses)
-        pairs_before += len(part.pairs)
-    uses, pairs, judgments = (
-        pd.concat(tables, ignore_index=True)
-        for tables in ([part.uses for part in parts], all_pairs, all_judgments)
-    )
-    problems = [problem for part in parts for problem in part.problems]
-    corpus = Corpus(uses, pairs, judgments, problems).select(pairs.usable)
-
-    same_use = ["language", "split", "identifier", "context", "start", "end"]
-    uses = uses[uses.usable]
-    new_row = np.full(uses_before, -1)
-    new_row[uses.index] = uses.groupby(same_use, sort=False).ngroup()
-    corpus.uses = uses.drop_duplicates(same_use).drop(columns="usable").reset_index(drop=True)
-    pairs = corpus.pairs
-    pairs[["use1", "use2"]] = new_row[pairs[["use1", "use2"]].to_numpy()]
-    first = pairs.part == pairs.groupby(["use1", "use2"]).part.transform("min")
-    corpus.pairs = pairs.drop(columns=["usable", "part"])
-    return corpus.select(first)
+def _write_skipped(corpus: Corpus, path: Path) -> None:
+    check_table_name(path, corpus.files)
+    skipped = [problem for problem in corpus.problems if problem.severity != "warning"]
+    names = {problem.file for problem in skipped}
+    faulty = [file for file in corpus.files if any(name.startswith(str(file)) for name in names)]
+    raw = {place: text for file in faulty for place, text in raw_rows(file).items()}
+    rows = [(p.file, p.line, p.message, raw.get((p.file, p.line), "")) for p in skipped]
+    write_table(pd.DataFrame(rows, columns=["file", "line", "problem", "row"]), path)
+    if skipped:
+        log.warning("Skipped %d rows: %s", len({row[:2] for row in rows}), path)

@@ -1,18 +1,32 @@
 """The tables that every reader gives."""
 
 import hashlib
+import os
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from lightning_app.corpus.files import File
 from lightning_app.corpus.problems import Problem
 
 Task = Literal["ogwic", "diswic"]
 Split = Literal["train", "dev", "test"]
 LABEL: dict[Task, str] = {"ogwic": "rating", "diswic": "disagreement"}
+PAIR = ["identifier1", "identifier2"]
+OWN = "own:"  # marks the columns of a user's table, which are carried to the output
+USE_COLUMNS = {
+    **dict.fromkeys(["identifier", "lemma", "language", "split", "grouping", "date"], "str"),
+    **{"context": "str", "start": "int", "end": "int", "file": "object", "line": "int"},
+}
+PAIR_COLUMNS = {
+    **dict.fromkeys([*PAIR, "lemma", "language", "split"], "str"),
+    **{"use1": "int", "use2": "int", "rating": "float", "disagreement": "float"},
+    **{"file": "object", "line": "int"},
+}
+MODEL = "model:"  # starts the name of an annotator that is no person
+JUDGMENT_COLUMNS = {"pair": "int", "annotator": "str", "judgment": "int"}
 
 
 @dataclass
@@ -20,20 +34,33 @@ class Corpus:
     """A data set. Each table is indexed from 0.
 
     Attributes:
-        uses: ``identifier lemma language split context start end file line``.
-        pairs: ``identifier1 identifier2 lemma language split use1 use2 rating disagreement file
-            line``. ``use1`` and ``use2`` are rows of `uses`. A missing label is NaN, and an
-            unknown language or split is empty.
+        uses: See `USE_COLUMNS`. The target is ``context[start:end]``.
+        pairs: See `PAIR_COLUMNS`. ``use1`` and ``use2`` are rows of `uses`. A missing label is
+            NaN, and an unnamed split is empty.
         judgments: ``pair annotator judgment``. ``pair`` is a row of `pairs`; 0 is "cannot decide".
         problems: What is wrong with the files. Rows with errors are not in the tables.
         files: What was read, so that no output takes its place.
+        paired: Whether the data gives pairs, or only uses.
     """
 
     uses: pd.DataFrame
     pairs: pd.DataFrame
     judgments: pd.DataFrame
     problems: list[Problem] = field(default_factory=list)
-    files: list[Path] = field(default_factory=list)
+    files: list[File] = field(default_factory=list)
+    paired: bool = True
+
+    @classmethod
+    def empty(cls) -> "Corpus":
+        kinds = (USE_COLUMNS, PAIR_COLUMNS, JUDGMENT_COLUMNS)
+        uses, pairs, judgments = (pd.DataFrame(columns=list(kind)).astype(kind) for kind in kinds)
+        return cls(uses, pairs, judgments)
+
+    @property
+    def name(self) -> str:
+        """Where it came from, for messages."""
+        paths = [file.path.absolute() for file in self.files]
+        return os.path.commonpath(paths) if paths else "the table"
 
     def select(self, keep: pd.Series | np.ndarray) -> "Corpus":
         """Keep the pairs where the mask is true, in order, with their judgments."""
@@ -41,6 +68,12 @@ class Corpus:
         judgments = self.judgments[keep[self.judgments.pair]].reset_index(drop=True)
         judgments["pair"] = (np.cumsum(keep) - 1)[judgments.pair]
         return replace(self, pairs=self.pairs[keep].reset_index(drop=True), judgments=judgments)
+
+    def without_uses(self, drop: pd.Series) -> "Corpus":
+        """Leave out uses, which must not occur in any pair."""
+        pairs, rows = self.pairs.copy(), np.cumsum(~drop.to_numpy()) - 1
+        pairs[["use1", "use2"]] = rows[pairs[["use1", "use2"]].to_numpy()]
+        return replace(self, uses=self.uses[~drop].reset_index(drop=True), pairs=pairs)
 
     def labelled(self, tasks: list[Task]) -> "Corpus":
         """Keep the pairs that have a label for any of the tasks."""

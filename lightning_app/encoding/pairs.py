@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor
 
@@ -10,6 +11,10 @@ from lightning_app.corpus.tables import Corpus
 from lightning_app.encoding.cache import VectorCache
 from lightning_app.encoding.encoder import Encoder
 from lightning_app.encoding.pieces import Use
+
+
+def as_uses(table: pd.DataFrame) -> list[Use]:
+    return list(map(Use, *(table[name].tolist() for name in Use._fields)))
 
 
 class PairVectors:
@@ -26,7 +31,7 @@ class PairVectors:
         self, corpus: Corpus, encoder: Encoder, cached: bool = True, share: tuple[int, int] = (0, 1)
     ) -> None:
         table, self.sides = corpus.paired_uses()
-        self.uses = list(map(Use, *(table[name].tolist() for name in Use._fields)))
+        self.uses = as_uses(table)
         self.encoder = encoder
         self.stored: np.ndarray | None = None
         if cached:

@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 
 from lightning_app import atomic
-from lightning_app.corpus.predictions import NAMES, write_table
+from lightning_app.corpus.predictions import NAMES
 from lightning_app.corpus.tables import LABEL, Task
+from lightning_app.corpus.writing import write_table
 from lightning_app.ensemble.boosters import BOOSTERS
 from lightning_app.ensemble.combined import booster_file
 from lightning_app.ensemble.settings import EnsembleSettings

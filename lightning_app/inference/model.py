@@ -11,10 +11,13 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
 from lightning_app import atomic
-from lightning_app.corpus.predictions import prediction_table
+from lightning_app.corpus.pairing import pair_uses
+from lightning_app.corpus.predictions import NAMES, prediction_table
+from lightning_app.corpus.read import Data, as_corpus
 from lightning_app.corpus.tables import Corpus
+from lightning_app.encoding.cache import VectorCache
 from lightning_app.encoding.encoder import Encoder
-from lightning_app.encoding.pairs import PairVectors
+from lightning_app.encoding.pairs import PairVectors, as_uses
 from lightning_app.encoding.settings import EncoderSettings
 from lightning_app.ensemble.combined import Ensemble, booster_file
 from lightning_app.ensemble.features import write_features
@@ -73,8 +76,15 @@ class Model:
                     shutil.copyfile(self.folder / name, draft / name)
 
     @torch.no_grad()
-    def judge(self, corpus: Corpus, cache: bool = True) -> pd.DataFrame:
-        """Return a row for each pair, in order: its names, then what the model predicts."""
+    def judge(
+        self, data: Data | Corpus, language: str | None = None, cache: bool = True
+    ) -> pd.DataFrame:
+        """Return a row for each pair, in order: its names, the predictions, and its own columns.
+
+        Uses that come without pairs are paired within each lemma.
+        """
+        corpus = as_corpus(data, language)
+        corpus = corpus if corpus.paired else pair_uses(corpus)
         if not self.manifest.tasks:
             raise WickitError("the model predicts nothing yet; `wickit boost` finishes it")
         batches = []
@@ -87,6 +97,20 @@ class Model:
         languages = corpus.pairs.language.to_numpy(str)
         predicted = read_out(join_outputs(batches), languages, self.manifest.cuts)
         return prediction_table(corpus, predicted)
+
+    def judge_pair(
+        self, lemma: str, context1: str, context2: str, language: str | None = None
+    ) -> dict[str, float]:
+        """Return the predictions for two sentences. Mark a target as <t>word</t> if need be."""
+        pair = pd.DataFrame({"lemma": [lemma], "context1": [context1], "context2": [context2]})
+        judged = self.judge(pair, language, cache=False).drop(columns=[*pair, *NAMES])
+        return dict(judged.to_dict("records")[0])
+
+    def vectors(self, data: Data | Corpus, language: str | None = None) -> pd.DataFrame:
+        """Return the encoder's vector of each use, in order, indexed by identifier."""
+        uses, cache = as_corpus(data, language).uses, VectorCache(self.encoder)
+        rows = cache.fill(as_uses(uses))
+        return pd.DataFrame(cache.vectors[rows].mean(axis=1), index=uses.identifier)
 
     @torch.no_grad()
     def export(self, corpus: Corpus, folder: str | Path, cache: bool = True) -> None:

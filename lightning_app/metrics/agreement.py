@@ -11,20 +11,23 @@ def confusion(gold: ArrayLike, predicted: ArrayLike) -> np.ndarray:
 
 
 def ordinal_alpha(gold: ArrayLike, predicted: ArrayLike) -> float:
-    """Krippendorff's ordinal α, with gold and prediction as the two coders.
+    """Krippendorff's ordinal α, with gold and prediction as the two coders."""
+    counts = confusion(gold, predicted)
+    return float(coincidence_alpha(counts + counts.T))
+
+
+def coincidence_alpha(coincidences: np.ndarray) -> np.ndarray:
+    """Ordinal α of a coincidence matrix, or of each in a stack: [..., 4, 4].
 
     α = 1 - observed / expected squared distance, where a rating's place on the scale is its
     mid-rank among all the ratings given.
     """
-    counts = confusion(gold, predicted)
-    coincidences = (counts + counts.T).astype(float)
-    totals = coincidences.sum(axis=0)
-    ranks = totals.cumsum() - totals / 2
-    distances = (ranks[:, None] - ranks) ** 2
-    expected = totals @ distances @ totals
-    if expected == 0:
-        return float("nan")
-    return float(1 - (totals.sum() - 1) * (coincidences * distances).sum() / expected)
+    totals = coincidences.sum(axis=-1, dtype=float)
+    ranks = totals.cumsum(axis=-1) - totals / 2
+    distances = (ranks[..., :, None] - ranks[..., None, :]) ** 2
+    observed = (totals.sum(axis=-1) - 1) * (coincidences * distances).sum(axis=(-2, -1))
+    expected = np.einsum("...i,...ij,...j", totals, distances, totals)
+    return 1 - observed / np.where(expected > 0, expected, np.nan)
 
 
 def spearman_rho(gold: ArrayLike, predicted: ArrayLike) -> float:

@@ -1,12 +1,16 @@
 """The official scoring: each language alone, then their plain average."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from lightning_app.corpus.predictions import read_predictions
+from lightning_app.corpus.read import Data, as_corpus
+from lightning_app.corpus.tables import Corpus
 from lightning_app.metrics.agreement import ordinal_alpha, spearman_rho
 
 Measure = Callable[[ArrayLike, ArrayLike], float]
@@ -29,9 +33,9 @@ def by_language(
     scores, counted = {}, []
     for language in np.unique(languages[known]).tolist():
         rows = known & (languages == language)
-        scores[language] = score = measure(gold[rows], predicted[rows])
-        if not np.isnan(score) or np.ptp(gold[rows]) > 0:
-            counted.append(score)
+        scores[language] = value = measure(gold[rows], predicted[rows])
+        if not np.isnan(value) or np.ptp(gold[rows]) > 0:
+            counted.append(value)
     return {"average": float(np.mean(counted)) if counted else float("nan"), **scores}
 
 
@@ -45,3 +49,17 @@ def official_scores(pairs: pd.DataFrame, predicted: pd.DataFrame) -> Scores:
         for name, (label, measure) in MEASURES.items()
         if label in predicted and pairs[label].notna().any()
     }
+
+
+def score(gold: Data | Corpus, predictions: pd.DataFrame | str | Path) -> Scores:
+    """The official scores of a table from `Model.judge`, or of a file of predictions."""
+    corpus = as_corpus(gold)
+    source = predictions if isinstance(predictions, pd.DataFrame) else Path(predictions)
+    return official_scores(corpus.pairs, read_predictions(source, corpus))
+
+
+def commonest_rating(pairs: pd.DataFrame) -> dict[str, float]:
+    """The α of always predicting a language's commonest gold rating. A constant has no ρ."""
+    rated = pairs.loc[pairs.rating.notna(), ["language", "rating"]]
+    constant = rated.groupby("language").rating.transform(lambda own: own.mode().max())
+    return official_scores(rated, constant.to_frame())["alpha"]

@@ -8,6 +8,7 @@ from typing import Any, cast
 from lightning.pytorch import LightningDataModule
 from torch.utils.data import DataLoader, DistributedSampler
 
+from lightning_app.corpus.pairing import pair_uses
 from lightning_app.corpus.read import read_corpus
 from lightning_app.corpus.splits import with_splits
 from lightning_app.corpus.tables import LABEL, Corpus, Split, Task
@@ -33,6 +34,8 @@ class PairDataModule(LightningDataModule):
     def __init__(
         self,
         path: str | list[str] | None = None,
+        language: str | None = None,
+        skip_bad: str | None = None,
         encoder: EncoderSettings = EncoderSettings(),  # noqa: B008  (only read)
         cache: bool = True,
         batch_size: int = 32,
@@ -41,7 +44,9 @@ class PairDataModule(LightningDataModule):
         """Read the data at once, so that a fault in it stops the job before any model loads.
 
         Args:
-            path: A folder or zip archive, or a list of them. Null is the built-in sample.
+            path: A table, folder or zip archive, or a list of them. Null is the built-in sample.
+            language: The language of all the data, in place of what it says.
+            skip_bad: Leave out the rows in error, and write them to this table.
             encoder: How uses become vectors.
             cache: Whether to keep vectors on disk. Otherwise each batch is encoded on the fly.
             batch_size: Pairs in a training step, on each device.
@@ -50,7 +55,8 @@ class PairDataModule(LightningDataModule):
         super().__init__()
         if batch_size < 1:
             raise WickitError(f"batch_size must be 1 or more, not {batch_size}")
-        self.corpus = read_corpus(SAMPLE if path is None else path)
+        corpus = read_corpus(SAMPLE if path is None else path, language=language, skip_bad=skip_bad)
+        self.corpus = corpus if corpus.paired else pair_uses(corpus)
         self.settings = encoder
         self.cache = cache
         self.batch_size = batch_size
@@ -79,11 +85,15 @@ class PairDataModule(LightningDataModule):
         else:
             corpus = self.divided.select(self.divided.pairs.split == split)
         if corpus.pairs.empty:
-            hint = ", and too few lemmas to hold one out" if split == "dev" else ""
-            raise WickitError(f"the data has no {split} split{hint}")
+            if split == "dev":
+                raise WickitError("too little to train on: it takes two lemmas to hold one out")
+            raise WickitError(f"the data has no {split} split")
         for task in self.tasks:
             if corpus.pairs[LABEL[task]].isna().all():
-                raise WickitError(f"the data's {split} split has no {task} labels")
+                raise WickitError(
+                    f"the data's {split} split has no {task} labels; "
+                    "a label takes two or more judgments of a pair"
+                )
         return corpus.labelled(self.tasks) if split == "train" else corpus
 
     def dataset(self, split: Split | None) -> PairDataset:

@@ -1,0 +1,43 @@
+"""Pairs for uses that come without any."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from lightning_app.corpus.tables import OWN, PAIR_COLUMNS, Corpus
+from lightning_app.errors import WickitError
+
+MAX_PAIRS = 5_000_000
+
+
+def pair_uses(corpus: Corpus, sample: int | None = None, seed: int = 0) -> Corpus:
+    """Pair the uses within each lemma: all pairs, or a sample of so many for each lemma."""
+    uses = corpus.uses
+    groups = list(uses.groupby(["language", "lemma"], sort=False).indices.values())
+    totals = [len(rows) * (len(rows) - 1) // 2 for rows in groups]
+    counts = [total if sample is None else min(total, sample) for total in totals]
+    if sum(counts) > MAX_PAIRS:
+        raise WickitError(
+            f"the uses make {sum(counts):,} pairs, and the limit is {MAX_PAIRS:,}; "
+            "take a sample for each lemma with --pairs N"
+        )
+    if not any(counts):
+        raise WickitError(f"{corpus.name}: no lemma has two uses to pair")
+    random = np.random.default_rng(seed)
+    sides = []
+    for rows, total, count in zip(groups, totals, counts, strict=True):
+        # Pairs are numbered (0,1), (0,2), … (1,2), …, so a sample never needs them all in memory.
+        numbers = np.sort(random.choice(total, count, replace=False)) if count else np.arange(0)
+        starts = np.concatenate([[0], np.cumsum(np.arange(len(rows) - 1, 0, -1))])
+        first = np.searchsorted(starts, numbers, side="right") - 1
+        sides.append(rows[np.column_stack([first, first + 1 + numbers - starts[first]])])
+    use1, use2 = np.concatenate(sides).T
+    columns = {
+        name: uses[name].array[use1] for name in ("lemma", "language", "split", "file", "line")
+    }
+    columns |= {"use1": use1, "use2": use2, "rating": np.nan, "disagreement": np.nan}
+    for name in ["identifier", *(name for name in uses if name.startswith(OWN))]:
+        columns |= {f"{name}1": uses[name].array[use1], f"{name}2": uses[name].array[use2]}
+    pairs = pd.DataFrame(columns).astype(PAIR_COLUMNS)
+    return replace(corpus, pairs=pairs, judgments=corpus.judgments[:0], paired=True)
