@@ -7,7 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lightning_app import atomic
-from lightning_app.cli.printing import print_check, print_evaluation, print_json, print_scores
+from lightning_app.cli.printing import (
+    print_check,
+    print_evaluation,
+    print_json,
+    print_scores,
+    print_sense_scores,
+)
+from lightning_app.corpus.keys import read_key, read_splits
 from lightning_app.corpus.pairing import pair_uses
 from lightning_app.corpus.predictions import (
     check_output,
@@ -24,6 +31,7 @@ from lightning_app.ensemble.settings import EnsembleSettings
 from lightning_app.errors import WickitError
 from lightning_app.inference.manifest import Manifest
 from lightning_app.metrics.scores import official_scores
+from lightning_app.metrics.senses import sense_scores
 
 if TYPE_CHECKING:
     from lightning_app.inference.model import Model
@@ -50,6 +58,23 @@ def score(args: Namespace) -> None:
         print_json(scores)
     else:
         print_evaluation(gold, predicted, scores)
+
+
+def score_senses(args: Namespace) -> None:
+    gold, key = read_key(args.gold).first, read_key(args.key)
+    splits = read_splits(args.splits) if args.splits else {}
+    names = [(lemma, instance) for lemma, senses in gold.items() for instance in senses]
+    missing = sum(instance not in key.first.get(lemma, {}) for lemma, instance in names)
+    if missing == len(names):
+        raise WickitError(f"{args.key}: has none of the gold's instances")
+    if missing:
+        log.warning(
+            "Warning: %d of the gold's %d instances are not in the key", missing, len(names)
+        )
+    if args.json:
+        print_json(sense_scores(gold, key, next(iter(splits.values()), [])))
+    else:
+        print_sense_scores(gold, key, splits)
 
 
 def judge(args: Namespace) -> None:

@@ -40,4 +40,4 @@ def _run(arguments: list[str]) -> int | None:
     args.overrides = overrides
     from lightning_app.cli import commands
 
-    return getattr(commands, args.command)(args)
+    return getattr(commands, args.command.replace("-", "_"))(args)

@@ -71,6 +71,12 @@ def build_parser() -> Parser:
     score.add_argument("--task", choices=TASKS, help="score only this subtask")
     score.add_argument("--json", action="store_true", help="print JSON")
 
+    senses = command("score-senses", "score induced senses as SemEval-2010 Task 14 does")
+    senses.add_argument("gold", metavar="GOLD", type=Path, help="the gold key")
+    senses.add_argument("key", metavar="KEY", type=Path, help="a key, or a folder of them")
+    senses.add_argument("--splits", type=Path, metavar="DIR", help="for the supervised scores")
+    senses.add_argument("--json", action="store_true", help="print JSON")
+
     for name, summary in TRAINER_COMMANDS.items():
         command(name, summary)
 

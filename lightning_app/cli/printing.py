@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from lightning_app.corpus.keys import Key, Labels
 from lightning_app.corpus.problems import Problem
 from lightning_app.corpus.statistics import by_language, totals
 from lightning_app.corpus.tables import Corpus
@@ -13,6 +14,7 @@ from lightning_app.metrics.agreement import confusion
 from lightning_app.metrics.annotators import against_the_rest, annotators_alpha
 from lightning_app.metrics.intervals import intervals
 from lightning_app.metrics.scores import MEASURES, Scores, commonest_rating
+from lightning_app.metrics.senses import Split, random_key, sense_scores, word_classes
 
 
 def print_json(value: dict[str, Any]) -> None:
@@ -60,6 +62,19 @@ def print_evaluation(gold: Corpus, predicted: pd.DataFrame, scores: Scores) -> N
         counts = confusion(pairs.rating[rated], predicted.rating[rated])
         scale = range(1, 5)
         _print_table(pd.DataFrame(counts, [f"gold {n}" for n in scale], list(scale)), "predicted")
+
+
+def print_sense_scores(gold: Labels, key: Key, splits: dict[str, list[Split]]) -> None:
+    keys = {"this key": key, "one cluster": random_key(gold, 1), "4 at random": random_key(gold, 4)}
+    for words, part in word_classes(gold).items():
+        columns = {}
+        for name, own in keys.items():
+            columns[name] = sense_scores(part, own)
+            for ratio, parts in splits.items():
+                scores = sense_scores(part, own, parts)
+                columns[name] |= {f"{k} {ratio}": v for k, v in scores.items() if "supervised" in k}
+        _print_table(pd.DataFrame(columns), words)
+        print()
 
 
 def print_check(corpus: Corpus, problems: list[Problem]) -> None:
