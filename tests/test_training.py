@@ -19,6 +19,7 @@ from lightning_app.training import callbacks
 from lightning_app.training.datamodule import PairDataModule
 from lightning_app.training.dataset import Batch
 from lightning_app.training.module import PairModule
+from tests.test_corpus import GOOD_LABELS, folder
 from tests.tiny import WIDTH
 
 RATING = ["rating", "relatedness"]
@@ -193,7 +194,7 @@ def test_a_runs_config_repeats_it(fit, wickit):
 
 @pytest.mark.parametrize("preset", ["baseline-ogwic", "multitask-separate"])
 def test_a_checkpoint_and_its_model_folder_agree(fit, wickit, preset):
-    run = fit(preset)
+    run = fit(preset, "--data.encoder.window", 20, "--data.encoder.layers", "[1,2]")
     checkpoint = ["--ckpt_path", run / "checkpoints/best.ckpt"]
     wickit("predict", *checkpoint, "--out", "predicted.tsv")
     wickit("judge", SAMPLE, "--model", run / "model", "--out", "judged.tsv")
@@ -203,6 +204,30 @@ def test_a_checkpoint_and_its_model_folder_agree(fit, wickit, preset):
             f"{s['average']:.3f}" for s in score(wickit, SAMPLE / split, "judged.tsv").values()
         ]
         assert wickit(command, *checkpoint).out.splitlines()[-1].split() == ["average", *averages]
+
+
+def test_a_submission_holds_just_its_subtasks_pairs_of_one_split(fit, wickit):
+    run = fit("baseline-ogwic")
+    folder(labels=GOOD_LABELS + "007\tNA\tbank\t[1, 4]\n", at="both/diswic/test/english")
+    folder(at="both/ogwic/test/english")
+    submit = ["--out", "answer.zip", "--task", "ogwic"]
+    for command in (
+        ["predict", "--ckpt_path", run / "checkpoints/best.ckpt", *submit, "--data.path"],
+        ["judge", "--model", run / "model", *submit],
+    ):
+        assert "for one split" in wickit(*command, SAMPLE, fails=True).err
+        wickit(*command, "both")
+        assert table("answer.zip").identifier2.tolist() == [7]
+        Path("answer.zip").unlink()
+
+
+def test_two_processes_predict_each_pair_once_and_in_order(fit, wickit):
+    run = fit("multitask-separate")
+    command = [sys.executable, "-m", "lightning_app", "predict", "--out", "predicted.tsv"]
+    command += ["--ckpt_path", run / "checkpoints/best.ckpt"]
+    subprocess.run([*command, "--trainer.accelerator=cpu", "--trainer.devices=2"], check=True)
+    wickit("judge", SAMPLE, "--model", run / "model", "--out", "judged.tsv")
+    pd.testing.assert_frame_equal(table("predicted.tsv"), table("judged.tsv"), atol=1e-5)
 
 
 def test_a_loss_that_is_no_number_stops_the_run(wickit, tiny):

@@ -15,6 +15,7 @@ from lightning_app.cli.printing import (
     print_sense_scores,
 )
 from lightning_app.corpus.keys import read_key, read_splits
+from lightning_app.corpus.labels import warn_if_all_agreed
 from lightning_app.corpus.pairing import pair_uses
 from lightning_app.corpus.predictions import (
     check_output,
@@ -54,6 +55,8 @@ def score(args: Namespace) -> None:
     predicted = read_predictions(args.predictions, gold, args.task)
     if not (scores := official_scores(gold.pairs, predicted)):
         raise WickitError(f"{gold.name}: has no labels for what is predicted")
+    if "rho" in scores:
+        warn_if_all_agreed(gold.pairs)
     if args.json:
         print_json(scores)
     else:
@@ -81,7 +84,7 @@ def judge(args: Namespace) -> None:
     corpus = _read(args)
     if args.pairs is not None or not corpus.paired:
         corpus = pair_uses(corpus, None if args.pairs == "all" else args.pairs, args.seed)
-    check_output(args.out, args.task, corpus.files)
+    check_output(args.out, args.task, corpus)
     if args.as_annotator and args.out.suffix.lower() not in (".csv", ".tsv"):
         raise WickitError(f"{args.out}: --as-annotator writes a .csv or .tsv file")
     task = "ogwic" if args.as_annotator else args.task

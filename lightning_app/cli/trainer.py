@@ -93,6 +93,7 @@ class WickitCLI(LightningCLI):
             PairModule,
             PairDataModule,
             args=arguments,
+            save_config_callback=None,  # it saves where the logger says, which may be ./
             trainer_defaults=TRAINER_DEFAULTS,
             seed_everything_default=0,
             parser_class=Parser,
@@ -134,7 +135,6 @@ class WickitCLI(LightningCLI):
             raise WickitError(
                 f"{self.command} needs --ckpt_path, such as RUN/checkpoints/best.ckpt"
             )
-
         self.config = Namespace(subcommand=self.command, **{self.command: config})
 
     def _parse_ckpt_path(self) -> None:
@@ -143,39 +143,47 @@ class WickitCLI(LightningCLI):
     def _setting(self, key: str) -> Any:
         return self._get(self.config_init, key)
 
+    def after_instantiate_classes(self) -> None:
+        if self.trainer.is_global_zero:
+            parser, config = self._parser(self.command), self.config[self.command]
+            parser.save(config, self.folder / "config.yaml", skip_none=False, multifile=False)
+            for logger in self.trainer.loggers:
+                logger.log_hyperparams(self._stored_settings())
+
     def instantiate_trainer(self, **kwargs: Any) -> Trainer:
-        self.datamodule.check(self.command)
-        if not self.model.network.tasks and not self._setting("ensemble").tasks:
-            raise WickitError("there is nothing to learn: set model.tasks or ensemble.tasks")
-        if out := self._setting("out"):
-            check_output(Path(out), self._setting("task"), self.datamodule.corpus.files)
+        self._check()
         given = self._setting("trainer")
         self.folder = run.new_run_folder(Path(given.default_root_dir or "."), self._setting("name"))
-        self.out = Path(out or self.folder / "predictions.tsv")
-        loggers = given.logger
-        if loggers in (None, True):
-            loggers = run.local_loggers(self.folder)
+        self.out = Path(self._setting("out") or self.folder / "predictions.tsv")
+        loggers = run.local_loggers(self.folder) if given.logger in (None, True) else given.logger
+        loggers = _as_list(loggers)
         if self._setting("wandb").project:
-            loggers = list(loggers if isinstance(loggers, list) else filter(None, [loggers]))
             loggers.append(run.wandb_logger(self.folder, self._setting("wandb")))
-        own = given.callbacks if isinstance(given.callbacks, list) else [given.callbacks]
-        callbacks = [*filter(None, own), *self._callbacks(given.enable_checkpointing is not False)]
-        show = (
-            sys.stderr.isatty() if given.enable_progress_bar is None else given.enable_progress_bar
-        )
-        if any(isinstance(callback, ProgressBar) for callback in callbacks):
-            show = True
-        elif show:
-            callbacks.append(TQDMProgressBar(refresh_rate=50))
-        self.save_config_callback = None  # its place depends on the logger; see `_save_config`
-        trainer = super().instantiate_trainer(
+        callbacks = _as_list(given.callbacks)
+        callbacks += self._callbacks(checkpointing=given.enable_checkpointing is not False)
+        show = given.enable_progress_bar
+        if not any(isinstance(callback, ProgressBar) for callback in callbacks):
+            show = sys.stderr.isatty() if show is None else show
+            callbacks += [TQDMProgressBar(refresh_rate=50)] if show else []
+        return super().instantiate_trainer(
             logger=loggers,
             callbacks=callbacks,
             enable_progress_bar=show,
             default_root_dir=self.folder,
         )
-        self._save_config(trainer)
-        return trainer
+
+    def _check(self) -> None:
+        """Refuse what cannot work while there is no run folder yet."""
+        tasks = self.model.network.tasks
+        if not tasks and not self._setting("ensemble").tasks:
+            raise WickitError("there is nothing to learn: set model.tasks or ensemble.tasks")
+        if task := self._setting("task"):
+            if task not in tasks:
+                raise WickitError(f"the checkpoint does not predict {task}")
+            self.datamodule.read(task)
+        if out := self._setting("out"):
+            check_output(Path(out), task, self.datamodule.corpus)
+        self.datamodule.check(self.command)
 
     def _callbacks(self, checkpointing: bool) -> list[Callback]:
         if self.command == "predict":
@@ -197,13 +205,6 @@ class WickitCLI(LightningCLI):
             "data.encoder.name": pinned.name,
             "data.encoder.revision": pinned.revision,
         }
-
-    def _save_config(self, trainer: Trainer) -> None:
-        if trainer.is_global_zero:
-            parser, config = self._parser(self.command), self.config[self.command]
-            parser.save(config, self.folder / "config.yaml", skip_none=False, multifile=False)
-            for logger in trainer.loggers:
-                logger.log_hyperparams(self._stored_settings())
 
     def _run_trainer(self, **kwargs: Any) -> None:
         with redirect_stdout(sys.stderr):  # where progress belongs
@@ -244,3 +245,7 @@ class WickitCLI(LightningCLI):
 
 def _all_tasks(network: list[Task], ensemble: list[Task]) -> list[Task]:
     return sorted({*network, *ensemble}, reverse=True)
+
+
+def _as_list(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list) else [value] if value else []

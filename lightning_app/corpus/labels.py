@@ -1,5 +1,7 @@
 """CoMeDi's two labels, which follow from a pair's judgments."""
 
+import logging
+
 import numpy as np
 import pandas as pd
 
@@ -8,6 +10,7 @@ from lightning_app.corpus.problems import Problem, problems_at, reject
 from lightning_app.corpus.tables import MODEL
 
 SCALE = np.arange(1, 5)
+log = logging.getLogger(__name__)
 
 
 def by_people(judgments: pd.DataFrame) -> pd.Series:
@@ -39,6 +42,14 @@ def derive_labels(judgments: pd.DataFrame, pairs: int) -> pd.DataFrame:
     agreed = (n > 1) & (zeros == 0) & ~far_apart & (2 * votes.max(axis=1) > n)
     rating = np.where(agreed, votes.argmax(axis=1) + 1, np.nan)
     return pd.DataFrame({"rating": rating, "disagreement": disagreement})
+
+
+def warn_if_all_agreed(pairs: pd.DataFrame) -> None:
+    """OGWiC's files give disagreement too, but only for the pairs that have little of it."""
+    if pairs.rating.notna().all():
+        log.warning(
+            "Warning: the data has only agreed pairs, as OGWiC does, so its ρ is not DisWiC's"
+        )
 
 
 def label_pairs(

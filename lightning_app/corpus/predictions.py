@@ -2,7 +2,6 @@
 
 import re
 import zipfile
-from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -23,10 +22,14 @@ RESERVED = [*NAMES, "rating", "relatedness", "disagreement", "p1", "p2", "p3", "
 LAYOUT = Layout([PAIR], ["lemma", "language", "prediction", *LABEL.values()])
 
 
-def check_output(path: Path, task: Task | None, inputs: Iterable[File] = ()) -> None:
-    check_table_name(path, inputs, ".zip")
-    if path.suffix.lower() == ".zip" and task is None:
-        raise WickitError(f"{path}: a submission needs --task ogwic or --task diswic")
+def check_output(path: Path, task: Task | None, corpus: Corpus) -> None:
+    """Refuse an output that cannot be right, before the work and not after it."""
+    check_table_name(path, corpus.files, ".zip")
+    if path.suffix.lower() == ".zip":
+        if task is None:
+            raise WickitError(f"{path}: a submission needs --task ogwic or --task diswic")
+        if corpus.pairs.split.nunique() > 1:
+            raise WickitError(f"{path}: a submission is for one split, and the data has several")
 
 
 def prediction_table(corpus: Corpus, predicted: pd.DataFrame) -> pd.DataFrame:
@@ -43,7 +46,6 @@ def prediction_table(corpus: Corpus, predicted: pd.DataFrame) -> pd.DataFrame:
 
 def write_predictions(table: pd.DataFrame, path: Path, task: Task | None = None) -> None:
     """Write a table or, to a name in .zip, a submission for the task."""
-    check_output(path, task)
     if not task or path.suffix.lower() != ".zip":
         write_table(table, path)
         return

@@ -2,12 +2,13 @@
 
 import os
 from dataclasses import asdict
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, cast
 
 from lightning.pytorch import LightningDataModule
 from torch.utils.data import DataLoader, DistributedSampler
 
+from lightning_app.corpus.labels import warn_if_all_agreed
 from lightning_app.corpus.pairing import pair_uses
 from lightning_app.corpus.read import read_corpus
 from lightning_app.corpus.splits import with_splits
@@ -55,13 +56,19 @@ class PairDataModule(LightningDataModule):
         super().__init__()
         if batch_size < 1:
             raise WickitError(f"batch_size must be 1 or more, not {batch_size}")
-        corpus = read_corpus(SAMPLE if path is None else path, language=language, skip_bad=skip_bad)
-        self.corpus = corpus if corpus.paired else pair_uses(corpus)
+        data = SAMPLE if path is None else path
+        self._read = partial(read_corpus, data, language=language, skip_bad=skip_bad)
+        self.read()
         self.settings = encoder
         self.cache = cache
         self.batch_size = batch_size
         self.tasks = tasks
         self._datasets: dict[Split | None, PairDataset] = {}
+
+    def read(self, subtask: Task | None = None) -> None:
+        """Read the data or, for a submission, only one subtask's folders of it."""
+        corpus = self._read(task=subtask)
+        self.corpus = corpus if corpus.paired else pair_uses(corpus)
 
     @cached_property
     def width(self) -> int:
@@ -110,6 +117,8 @@ class PairDataModule(LightningDataModule):
 
     def setup(self, stage: str) -> None:
         self.check(stage)
+        if "diswic" in self.tasks and stage != "predict":
+            warn_if_all_agreed(self.corpus.pairs)
         for split in SPLITS[stage]:
             self.dataset(split)
 
