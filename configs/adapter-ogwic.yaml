@@ -6,6 +6,7 @@ model:
   adapters: separate
   bottleneck: 64  # the paper gives no size
   hidden: [512, 256]
+  balanced: true  # not in the paper, but chosen on dev: see docs/results.md
   dropout: 0.2
   learning_rate: 1.0e-4
 data:

@@ -9,6 +9,7 @@ model:
   adapters: separate
   bottleneck: 64  # the paper gives no size
   hidden: [512, 256]
+  balanced: true
   dropout: 0.2
   learning_rate: 1.0e-4
 data:

@@ -44,3 +44,11 @@ def test_every_parameter_gets_a_gradient_even_if_a_task_has_no_label(vectors, tr
     (loss + network.head("diswic").loss(raw["diswic"], torch.ones(5))).backward()
     assert all(parameter.grad.isfinite().all() for parameter in network.parameters())
     assert network.trunks[0].layers[1].weight.grad.any() == (trunk == "shared")
+
+
+def test_balanced_ratings_pull_equally_hard():
+    head, gold = RatingHead(8), torch.tensor([1, 2, 3, 4, 4, 4, 4, NAN])
+    head.balance(gold)
+    logits = torch.zeros(4, requires_grad=True)
+    head.loss(logits.expand(8, 4), gold).backward()
+    assert logits.grad.abs().max() < 1e-6

@@ -110,13 +110,16 @@ def test_a_loss_weight_of_zero_leaves_its_head_alone(fit):
     assert not torch.equal(*(w["heads.ogwic.linear.weight"] for w in (trained, initial)))
 
 
-def test_the_regression_baseline_is_least_squares(fit, wickit, tiny):
-    run = fit("baseline-diswic")
+@pytest.mark.parametrize("ridge", [0, 30])
+def test_the_regression_baseline_is_least_squares(fit, wickit, tiny, ridge):
+    run = fit("baseline-diswic", "--model.ridge", ridge)
     wickit("judge", SAMPLE / "train", "--model", run / "model", "--out", "judged.tsv")
     data = PairDataModule(encoder=EncoderSettings(str(tiny))).dataset("train")
     e1, e2 = data.vectors[:]
     x = np.column_stack([e1[:, 0], e2[:, 0], np.ones(len(data))])
-    expected = x @ np.linalg.lstsq(x, data.corpus.pairs.disagreement, rcond=1e-5)[0]
+    penalty = ridge**0.5 * np.eye(2 * WIDTH, 2 * WIDTH + 1)
+    y = np.concatenate([data.corpus.pairs.disagreement, np.zeros(2 * WIDTH)])
+    expected = x @ np.linalg.lstsq(np.vstack([x, penalty]), y, rcond=1e-5)[0]
     np.testing.assert_allclose(table("judged.tsv").disagreement, expected, atol=1e-3)
 
 

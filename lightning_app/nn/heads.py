@@ -19,16 +19,25 @@ class Head(nn.Module):
 class RatingHead(Head):
     """OGWiC as classification into the four ratings."""
 
+    class_weights: Tensor
+
     def __init__(self, width: int) -> None:
         super().__init__()
         self.linear = nn.Linear(width, 4)
+        self.register_buffer("class_weights", torch.ones(4), persistent=False)
+
+    def balance(self, ratings: Tensor) -> None:
+        """Weight each class by the inverse of its share of these ratings."""
+        counts = torch.bincount(ratings[~ratings.isnan()].long() - 1, minlength=4)
+        self.class_weights.copy_(counts.sum() / (4 * counts.clamp(min=1)))
 
     def forward(self, hidden: Tensor) -> Tensor:
         return self.linear(hidden)
 
     def loss(self, raw: Tensor, gold: Tensor) -> Tensor:
         classes = gold.nan_to_num(1).long() - 1
-        return _masked_mean(F.cross_entropy(raw, classes, reduction="none"), gold)
+        losses = F.cross_entropy(raw, classes, reduction="none")
+        return _masked_mean(losses * self.class_weights[classes], gold)
 
     def outputs(self, raw: Tensor) -> dict[str, Tensor]:
         return {"probabilities": raw.float().softmax(dim=-1)}

@@ -18,10 +18,11 @@ def cosine_densities(cosine: np.ndarray, rating: np.ndarray) -> Figure:
         widths=0.9,
         showextrema=False,
         quantiles=[[0.25, 0.5, 0.75]] * len(shown),
-        points=600,
+        points=2000,
+        bw_method=0.03,  # the default follows the outliers, and blurs the peak
     )
     axes.set_yticks(shown, [f"{NAMES[v]}\n{(rating == v).sum():,} pairs" for v in shown])
-    axes.set_xlim(np.quantile(cosine, 0.005), 1)  # a few outliers would squeeze the rest
+    axes.set_xlim(np.quantile(cosine, 0.02), 1)  # the long tail would squeeze the rest
     axes.set_xlabel("cosine of the two vectors (lines: quartiles)")
     axes.set_ylabel("median rating")
     axes.spines[["top", "right"]].set_visible(False)

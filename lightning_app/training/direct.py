@@ -19,7 +19,7 @@ def solve_cuts(network: PairNetwork, data: PairDataset) -> Cuts:
 
 
 @torch.no_grad()
-def solve_least_squares(network: PairNetwork, data: PairDataset, linear: nn.Linear) -> None:
+def solve_least_squares(network: PairNetwork, data: PairDataset, linear: nn.Linear, ridge: float = 0.0) -> None:
     """Set the layer to the least-squares fit of disagreement, in memory that does not grow."""
     gold = torch.tensor(data.corpus.pairs.disagreement.to_numpy())
     count = 0
@@ -33,6 +33,7 @@ def solve_least_squares(network: PairNetwork, data: PairDataset, linear: nn.Line
         products.addmm_(xy.T, xy)
     mean = sums / count
     covariance = products / count - mean.outer(mean)
+    covariance.diagonal().add_(ridge / count)
     # Layer norm leaves a direction in which vectors vary only by rounding; it must get no weight.
     inverse = torch.linalg.pinv(covariance[:-1, :-1], rtol=1e-10, atol=1e-12, hermitian=True)
     weight = inverse @ covariance[:-1, -1]

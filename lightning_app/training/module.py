@@ -9,7 +9,7 @@ from torch import Tensor
 from lightning_app.corpus.tables import LABEL
 from lightning_app.errors import WickitError
 from lightning_app.metrics.cuts import Cuts
-from lightning_app.nn.heads import DisagreementHead
+from lightning_app.nn.heads import DisagreementHead, RatingHead
 from lightning_app.nn.network import PairNetwork
 from lightning_app.training.dataset import Batch
 from lightning_app.training.direct import solve_cuts, solve_least_squares
@@ -29,6 +29,8 @@ class PairModule(LightningModule):
         weight_decay: float = 0.01,
         ogwic_weight: float = 1.0,
         diswic_weight: float = 1.0,
+        balanced: bool = False,
+        ridge: float = 0.0,
         **network: Any,
     ) -> None:
         """Build the network from the remaining arguments.
@@ -40,16 +42,19 @@ class PairModule(LightningModule):
             weight_decay: AdamW's.
             ogwic_weight: The weight of the rating's cross-entropy in the loss.
             diswic_weight: The weight of the disagreement's squared error in the loss.
+            balanced: Whether each of the four ratings weighs the same in the loss, however rare.
+            ridge: The penalty on the squared weights of the direct least-squares fit.
         """
         super().__init__()
         self.save_hyperparameters(logger=False)
         self.network = PairNetwork(width=width, **network)
         self.weights = {"ogwic": ogwic_weight, "diswic": diswic_weight}
         self.optimizer_settings = {"lr": learning_rate, "weight_decay": weight_decay}
+        self.balanced, self.ridge = balanced, ridge
         self.cuts: Cuts = {}
         self.automatic_optimization = solver == "adamw"
-        if min(learning_rate, weight_decay, ogwic_weight, diswic_weight) < 0:
-            raise WickitError("the learning rate, weight decay and loss weights cannot be negative")
+        if min(learning_rate, weight_decay, ogwic_weight, diswic_weight, ridge) < 0:
+            raise WickitError("the learning rate, penalties and loss weights cannot be negative")
         shape = self.network.settings
         if solver == "direct" and (shape["hidden"] or shape["adapters"] != "none"):
             raise WickitError("solver: direct needs hidden: [] and adapters: none")
@@ -71,6 +76,9 @@ class PairModule(LightningModule):
                 group.update(self.optimizer_settings)
         if not self.automatic_optimization:
             self._solve()
+        elif self.balanced and "ogwic" in self.network.tasks:
+            ratings = cast(Any, self.trainer.train_dataloader).dataset.labels[0]
+            cast(RatingHead, self.network.head("ogwic")).balance(torch.tensor(ratings))
 
     def _solve(self) -> None:
         data = cast(Any, self.trainer.train_dataloader).dataset
@@ -79,7 +87,7 @@ class PairModule(LightningModule):
                 self.cuts = solve_cuts(self.network, data)
             if "diswic" in self.network.tasks:
                 head = cast(DisagreementHead, self.network.head("diswic"))
-                solve_least_squares(self.network, data, head.linear)
+                solve_least_squares(self.network, data, head.linear, self.ridge)
 
     def training_step(self, batch: Batch, index: int) -> Tensor | None:
         if not self.automatic_optimization:
