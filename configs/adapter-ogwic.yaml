@@ -6,9 +6,11 @@ model:
   adapters: separate
   bottleneck: 64  # the paper gives no size
   hidden: [512, 256]
-  balanced: true  # not in the paper, but chosen on dev: see docs/results.md
   dropout: 0.2
   learning_rate: 1.0e-4
+  # Not in the paper, but chosen on dev: see docs/results.md.
+  balanced: true
+  standardise: true
 data:
   batch_size: 32
 trainer:

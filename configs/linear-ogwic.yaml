@@ -5,9 +5,10 @@ model:
   features: concatenated
   adapters: none
   hidden: []
-  balanced: true  # not in the paper, but chosen on dev: see docs/results.md
   dropout: 0.2
   learning_rate: 1.0e-4
+  # Not in the paper, but chosen on dev: see docs/results.md.
+  balanced: true
 data:
   batch_size: 32
 trainer:

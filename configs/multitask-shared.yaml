@@ -10,6 +10,7 @@ model:
   bottleneck: 64  # the paper gives no size
   hidden: [512, 256]
   balanced: true
+  standardise: true
   dropout: 0.2
   learning_rate: 1.0e-4
 data:

@@ -248,3 +248,11 @@ def test_wandb_runs_offline_without_a_login(tiny, tmp_path):
     (record,) = Path("runs/linear-ogwic/version_0/wandb").glob("offline-*/*.wandb")
     assert b"val/alpha/english" in record.read_bytes()
     assert [path.name for path in Path().iterdir()] == ["runs"]
+
+
+def test_vectors_are_standardised_by_the_train_split_alone(fit, tiny):
+    saved = weights(fit("adapter-ogwic"))
+    data = PairDataModule(encoder=EncoderSettings(str(tiny)), tasks=["ogwic"])
+    vectors = torch.cat(data.dataset("train").vectors[:])[:, 0]
+    torch.testing.assert_close(saved["scaler.mean"], vectors.mean(dim=0))
+    torch.testing.assert_close(saved["scaler.deviation"], vectors.std(dim=0, correction=0))

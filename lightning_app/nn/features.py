@@ -1,13 +1,37 @@
 """What a network sees of two vectors e1 and e2, each [pairs, width]."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 import torch
 import torch.nn.functional as F
-from torch import Tensor
+from torch import Tensor, nn
 
 Features = Literal["cosine", "concatenated", "enriched"]
+
+
+class Standardiser(nn.Module):
+    """z = (e - mean) / deviation. A few huge dimensions of XLM-R otherwise drown the rest."""
+
+    mean: Tensor
+    deviation: Tensor
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(width))
+        self.register_buffer("deviation", torch.ones(width))
+
+    def fit(self, batches: Iterable[Tensor]) -> None:
+        count, moments = 0, torch.zeros(2, len(self.mean), dtype=torch.float64)
+        for batch in map(Tensor.double, batches):
+            count += len(batch)
+            moments += torch.stack([batch.sum(dim=0), batch.square().sum(dim=0)])
+        mean, square = moments / count
+        self.mean.copy_(mean)
+        self.deviation.copy_((square - mean**2).clamp(min=1e-8).sqrt())
+
+    def forward(self, e: Tensor) -> Tensor:
+        return (e - self.mean) / self.deviation
 
 
 def cosine(e1: Tensor, e2: Tensor) -> Tensor:

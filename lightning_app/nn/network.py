@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from lightning_app.corpus.tables import Task
 from lightning_app.errors import WickitError
 from lightning_app.nn.adapters import TwinAdapters
-from lightning_app.nn.features import FEATURES, Features
+from lightning_app.nn.features import FEATURES, Features, Standardiser
 from lightning_app.nn.heads import CosineHead, DisagreementHead, Head, RatingHead
 
 
@@ -49,6 +49,7 @@ class PairNetwork(nn.Module):
         hidden: list[int] = [512, 256],  # noqa: B006
         dropout: float = 0.2,
         trunk: Literal["shared", "separate"] = "shared",
+        standardise: bool = False,
     ) -> None:
         """Build the network.
 
@@ -61,14 +62,15 @@ class PairNetwork(nn.Module):
             hidden: The sizes of the hidden layers.
             dropout: In the adapters, and after each hidden layer or else on the features.
             trunk: Whether the tasks share their adapters and hidden layers.
+            standardise: Whether to give each dimension of a vector mean 0 and variance 1 first.
         """
         super().__init__()
         if not 0 <= dropout < 1 or min([bottleneck, *hidden]) < 1:
             raise WickitError("dropout must be from 0 to below 1, and sizes 1 or more")
         if features == "cosine" and (hidden or adapters != "none"):
             raise WickitError("features: cosine is cut as it is; set hidden: [] and adapters: none")
-        if not tasks and adapters != "none":
-            raise WickitError("adapters cannot be trained without a task")
+        if not tasks and (adapters != "none" or standardise):
+            raise WickitError("adapters and standardisation cannot be trained without a task")
         self.tasks = sorted(set(tasks), reverse=True)
         self.settings: dict[str, Any] = {
             "width": width,
@@ -79,7 +81,9 @@ class PairNetwork(nn.Module):
             "hidden": list(hidden),
             "dropout": dropout,
             "trunk": trunk,
+            "standardise": standardise,
         }
+        self.scaler = Standardiser(width) if standardise else nn.Identity()
         self.combine = FEATURES[features]
         size = self.combine(torch.zeros(width), torch.zeros(width)).numel()
 
@@ -104,13 +108,13 @@ class PairNetwork(nn.Module):
 
     def features(self, e1: Tensor, e2: Tensor) -> Tensor:
         """What boosters get: f_e, or f_a with every trunk's e1' and e2' if there are adapters."""
-        e1, e2 = e1.mean(dim=1), e2.mean(dim=1)
+        e1, e2 = self.scaler(e1.mean(dim=1)), self.scaler(e2.mean(dim=1))
         adapted = [e for trunk in self.trunks for e in cast(Trunk, trunk).adapt(e1, e2)]
         return torch.cat([*adapted, self.combine(e1, e2)], dim=-1)
 
     def forward(self, e1: Tensor, e2: Tensor) -> dict[Task, Tensor]:
         """Each head's raw prediction."""
-        e1, e2 = e1.mean(dim=1), e2.mean(dim=1)
+        e1, e2 = self.scaler(e1.mean(dim=1)), self.scaler(e2.mean(dim=1))
         features = self.combine(e1, e2)
         hidden = [trunk(e1, e2, features) for trunk in self.trunks]
         return {task: self.head(task)(hidden[i % len(hidden)]) for i, task in enumerate(self.tasks)}

@@ -19,7 +19,9 @@ def solve_cuts(network: PairNetwork, data: PairDataset) -> Cuts:
 
 
 @torch.no_grad()
-def solve_least_squares(network: PairNetwork, data: PairDataset, linear: nn.Linear, ridge: float = 0.0) -> None:
+def solve_least_squares(
+    network: PairNetwork, data: PairDataset, linear: nn.Linear, ridge: float = 0.0
+) -> None:
     """Set the layer to the least-squares fit of disagreement, in memory that does not grow."""
     gold = torch.tensor(data.corpus.pairs.disagreement.to_numpy())
     count = 0

@@ -9,9 +9,10 @@ from torch import Tensor
 from lightning_app.corpus.tables import LABEL
 from lightning_app.errors import WickitError
 from lightning_app.metrics.cuts import Cuts
+from lightning_app.nn.features import Standardiser
 from lightning_app.nn.heads import DisagreementHead, RatingHead
 from lightning_app.nn.network import PairNetwork
-from lightning_app.training.dataset import Batch
+from lightning_app.training.dataset import Batch, PairDataset
 from lightning_app.training.direct import solve_cuts, solve_least_squares
 from lightning_app.versions import check_version
 
@@ -74,14 +75,16 @@ class PairModule(LightningModule):
         for optimizer in self.trainer.optimizers:
             for group in optimizer.param_groups:
                 group.update(self.optimizer_settings)
-        if not self.automatic_optimization:
-            self._solve()
-        elif self.balanced and "ogwic" in self.network.tasks:
-            ratings = cast(Any, self.trainer.train_dataloader).dataset.labels[0]
-            cast(RatingHead, self.network.head("ogwic")).balance(torch.tensor(ratings))
-
-    def _solve(self) -> None:
         data = cast(Any, self.trainer.train_dataloader).dataset
+        if isinstance(self.network.scaler, Standardiser) and self.global_step == 0:
+            sides = (e for _, *pair in data.vectors.batches() for e in pair)
+            self.network.scaler.fit(e.mean(dim=1) for e in sides)
+        if not self.automatic_optimization:
+            self._solve(data)
+        elif self.balanced and "ogwic" in self.network.tasks:
+            cast(RatingHead, self.network.head("ogwic")).balance(torch.tensor(data.labels[0]))
+
+    def _solve(self, data: PairDataset) -> None:
         with torch.autocast(self.device.type, enabled=False):
             if "ogwic" in self.network.tasks:
                 self.cuts = solve_cuts(self.network, data)
