@@ -12,3 +12,5 @@ ensemble:
   depth: 6
   column_share: 0.8
   ogwic_weights: [0.4, 0.3]  # CatBoost, XGBoost
+  # Not in the paper, but chosen on dev: see docs/results.md.
+  balanced: true

@@ -54,6 +54,16 @@ def test_ratings_with_a_gap_give_four_probabilities(wickit, features, missing):
     assert (judged.rating == pairs.rating)[pairs.split == "train"].mean() > 0.8
 
 
+def test_balancing_divides_by_the_ratings_shares(wickit, features):
+    for balanced in ("false", "true"):
+        wickit("boost", "features", "--out", balanced, *SHORT, "--ensemble.balanced", balanced)
+        wickit("judge", SAMPLE, "--model", balanced, "--out", f"{balanced}.tsv")
+    counts = table("features/pairs.tsv").query("split == 'train'").rating.value_counts()
+    weighted = table("false.tsv")[SHARES] / counts.sort_index().to_numpy()
+    expected = weighted.div(weighted.sum(axis=1), axis=0)
+    np.testing.assert_allclose(table("true.tsv")[SHARES], expected, atol=1e-5)
+
+
 def test_boosting_a_networks_f_a_keeps_its_other_head(fit, wickit):
     run = fit("multitask-shared")
     wickit("export", SAMPLE, "--model", run / "model", "--out", "features")

@@ -18,7 +18,8 @@ def booster_file(task: Task, library: str) -> str:
 class Ensemble:
     """The boosters in a folder."""
 
-    def __init__(self, folder: Path, weights: Weights) -> None:
+    def __init__(self, folder: Path, weights: Weights, class_weights: list[float]) -> None:
+        self.class_weights = np.array(class_weights, dtype=np.float32)
         self.members = {
             OUTPUT[task]: [
                 (
@@ -32,9 +33,13 @@ class Ensemble:
 
     def outputs(self, features: np.ndarray) -> dict[str, np.ndarray]:
         """Name the predictions as `read_out` expects them."""
-        return {
+        outputs = {
             name: np.sum([w * booster.predict(features) for w, booster in members], axis=0).astype(
                 np.float32
             )
             for name, members in self.members.items()
         }
+        if len(self.class_weights) and "probabilities" in outputs:
+            weighted = outputs["probabilities"] * self.class_weights
+            outputs["probabilities"] = weighted / weighted.sum(axis=1, keepdims=True)
+        return outputs

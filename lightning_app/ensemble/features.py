@@ -76,6 +76,12 @@ class ExportedFeatures:
             )
         return rows
 
+    def class_weights(self) -> list[float]:
+        """The inverse of each rating's share of the train split, and 0 for one that it lacks."""
+        ratings = self.pairs.rating.to_numpy()[self.training_rows("ogwic")].astype(int)
+        counts = np.bincount(ratings - 1, minlength=4).tolist()
+        return [len(ratings) / (4 * count) if count else 0.0 for count in counts]
+
     def booster(self, task: Task, library: str, settings: EnsembleSettings) -> Path:
         """Return the booster's file. It is kept here, so that a broken job resumes after it."""
         rows = self.training_rows(task)
@@ -83,7 +89,7 @@ class ExportedFeatures:
         targets = self.pairs[LABEL[task]].to_numpy()[rows]
         if task == "ogwic":
             targets = targets.astype(int) - 1
-        unused = ("tasks", "ogwic_weights", "diswic_weights")
+        unused = ("tasks", "ogwic_weights", "diswic_weights", "balanced")
         recipe = {key: value for key, value in asdict(settings).items() if key not in unused}
         digest = hashlib.sha256(json.dumps(recipe).encode())
         digest.update(features.data)

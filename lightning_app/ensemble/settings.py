@@ -19,6 +19,7 @@ class EnsembleSettings:
         bins: Histogram bins for each feature; fewer is faster. Null is each library's default.
         ogwic_weights: Of CatBoost's and of XGBoost's probabilities.
         diswic_weights: Of CatBoost's and of XGBoost's predictions.
+        balanced: Whether to divide each rating's probability by its share of the train split.
         seed: For both boosters.
     """
 
@@ -30,6 +31,7 @@ class EnsembleSettings:
     bins: int | None = None
     ogwic_weights: tuple[float, float] = (0.4, 0.3)
     diswic_weights: tuple[float, float] = (0.4, 0.6)
+    balanced: bool = False
     seed: int = 0
 
     def __post_init__(self) -> None:

@@ -33,6 +33,8 @@ def boost(features: str | Path, out: str | Path, settings: EnsembleSettings) -> 
         for library in weights[task]
     }
     manifest.boosters |= weights
+    if "ogwic" in tasks:
+        manifest.class_weights = exported.class_weights() if settings.balanced else []
     manifest.trained_on["boosters"] = exported.description["train"]
     with atomic.new_folder(Path(out)) as draft:
         shutil.copytree(exported.folder / "model", draft, dirs_exist_ok=True)
@@ -43,5 +45,6 @@ def boost(features: str | Path, out: str | Path, settings: EnsembleSettings) -> 
     dev = exported.pairs[exported.pairs.split == "dev"]
     if dev.empty:
         return {}
-    outputs = Ensemble(Path(out), weights).outputs(exported.features[dev.index])
+    ensemble = Ensemble(Path(out), weights, manifest.class_weights)
+    outputs = ensemble.outputs(exported.features[dev.index])
     return official_scores(dev, read_out(outputs, dev.language.to_numpy(str), {}))

@@ -27,6 +27,7 @@ class Manifest:
         network: The arguments of `PairNetwork`.
         cuts: By language, for a model that cuts a cosine.
         boosters: Each task's weight for each library.
+        class_weights: For the boosters' four probabilities, if they are balanced.
         trained_on: Counts and a fingerprint of the data, for the network and for the boosters.
     """
 
@@ -35,6 +36,7 @@ class Manifest:
     network: dict[str, Any]
     cuts: Cuts = field(default_factory=dict)
     boosters: Weights = field(default_factory=dict)
+    class_weights: list[float] = field(default_factory=list)
     trained_on: dict[str, Any] = field(default_factory=dict)
 
     @property

@@ -34,7 +34,7 @@ class Model:
         self.manifest = manifest
         self.network = network.eval()
         self.folder = folder
-        self.ensemble = Ensemble(folder, manifest.boosters)
+        self.ensemble = Ensemble(folder, manifest.boosters, manifest.class_weights)
 
     @classmethod
     def load(cls, folder: str | Path) -> "Model":
