@@ -95,7 +95,7 @@ def test_judge_needs_no_labels_and_spares_its_input(fit, wickit, sample):
     assert "alpha" in wickit("score", SAMPLE / "test", "answer.zip").out
     uses = sample / "dev/english/uses.tsv"
     assert "is an input" in wickit("judge", sample, *model, "--out", uses, fails=True).err
-    wrong_task = wickit("judge", sample, *model, "--out", "a.zip", "--task", "diswic", fails=True)
+    wrong_task = wickit("judge", sample, *model, "--out", "a.tsv", "--task", "diswic", fails=True)
     assert "does not predict diswic" in wrong_task.err
 
 

@@ -75,14 +75,15 @@ class PairModule(LightningModule):
         for optimizer in self.trainer.optimizers:
             for group in optimizer.param_groups:
                 group.update(self.optimizer_settings)
-        data = cast(Any, self.trainer.train_dataloader).dataset
+        loader: Any = self.trainer.train_dataloader  # plain gradient steps take any batches
         if isinstance(self.network.scaler, Standardiser) and self.global_step == 0:
-            sides = (e for _, *pair in data.vectors.batches() for e in pair)
+            sides = (e for _, *pair in loader.dataset.vectors.batches() for e in pair)
             self.network.scaler.fit(e.mean(dim=1) for e in sides)
         if not self.automatic_optimization:
-            self._solve(data)
+            self._solve(loader.dataset)
         elif self.balanced and "ogwic" in self.network.tasks:
-            cast(RatingHead, self.network.head("ogwic")).balance(torch.tensor(data.labels[0]))
+            ratings = torch.tensor(loader.dataset.labels[0])
+            cast(RatingHead, self.network.head("ogwic")).balance(ratings)
 
     def _solve(self, data: PairDataset) -> None:
         with torch.autocast(self.device.type, enabled=False):
