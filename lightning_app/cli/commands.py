@@ -16,7 +16,7 @@ from lightning_app.cli.printing import (
 )
 from lightning_app.corpus.keys import read_key, read_splits
 from lightning_app.corpus.labels import warn_if_all_agreed
-from lightning_app.corpus.pairing import pair_uses
+from lightning_app.corpus.pairing import pair_uses, with_pairs
 from lightning_app.corpus.predictions import (
     check_output,
     read_predictions,
@@ -112,8 +112,7 @@ def embed(args: Namespace) -> None:
 
 
 def export(args: Namespace) -> None:
-    corpus = _read(args)
-    corpus = with_splits(corpus if corpus.paired else pair_uses(corpus))
+    corpus = with_splits(with_pairs(_read(args)))
     atomic.check_new_folder(args.out)
     _chosen_model(args).export(corpus, args.out)
     log.info("Exported %d pairs: %s", len(corpus.pairs), args.out)

@@ -44,6 +44,13 @@ def derive_labels(judgments: pd.DataFrame, pairs: int) -> pd.DataFrame:
     return pd.DataFrame({"rating": rating, "disagreement": disagreement})
 
 
+def class_weights(ratings: np.ndarray) -> list[float]:
+    """Weights under which the four ratings count alike. One that never occurs gets 0."""
+    known = ratings[~np.isnan(ratings)].astype(int)
+    counts = np.bincount(known - 1, minlength=4).tolist()
+    return [len(known) / (4 * count) if count else 0.0 for count in counts]
+
+
 def warn_if_all_agreed(pairs: pd.DataFrame) -> None:
     """OGWiC's files give disagreement too, but only for the pairs that have little of it."""
     if pairs.rating.notna().all():

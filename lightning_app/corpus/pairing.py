@@ -11,6 +11,11 @@ from lightning_app.errors import WickitError
 MAX_PAIRS = 5_000_000
 
 
+def with_pairs(corpus: Corpus) -> Corpus:
+    """The corpus as it is if it gives pairs, else with all pairs within each lemma."""
+    return corpus if corpus.paired else pair_uses(corpus)
+
+
 def pair_uses(corpus: Corpus, sample: int | None = None, seed: int = 0) -> Corpus:
     """Pair the uses within each lemma: all pairs, or a sample of so many for each lemma."""
     uses = corpus.uses

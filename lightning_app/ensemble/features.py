@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from lightning_app import atomic
+from lightning_app.corpus.labels import class_weights
 from lightning_app.corpus.predictions import NAMES
 from lightning_app.corpus.tables import LABEL, Task
 from lightning_app.corpus.writing import write_table
@@ -78,9 +79,7 @@ class ExportedFeatures:
 
     def class_weights(self) -> list[float]:
         """The inverse of each rating's share of the train split, and 0 for one that it lacks."""
-        ratings = self.pairs.rating.to_numpy()[self.training_rows("ogwic")].astype(int)
-        counts = np.bincount(ratings - 1, minlength=4).tolist()
-        return [len(ratings) / (4 * count) if count else 0.0 for count in counts]
+        return class_weights(self.pairs.rating.to_numpy()[self.training_rows("ogwic")])
 
     def booster(self, task: Task, library: str, settings: EnsembleSettings) -> Path:
         """Return the booster's file. It is kept here, so that a broken job resumes after it."""

@@ -11,7 +11,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
 from lightning_app import atomic
-from lightning_app.corpus.pairing import pair_uses
+from lightning_app.corpus.pairing import with_pairs
 from lightning_app.corpus.predictions import NAMES, prediction_table
 from lightning_app.corpus.read import Data, as_corpus
 from lightning_app.corpus.tables import Corpus
@@ -24,7 +24,7 @@ from lightning_app.ensemble.features import write_features
 from lightning_app.errors import WickitError
 from lightning_app.inference.manifest import NETWORK, Manifest
 from lightning_app.metrics.readout import join_outputs, read_out
-from lightning_app.nn.network import PairNetwork
+from lightning_app.nn.network import PairNetwork, as_arrays
 
 
 class Model:
@@ -83,14 +83,13 @@ class Model:
 
         Uses that come without pairs are paired within each lemma.
         """
-        corpus = as_corpus(data, language)
-        corpus = corpus if corpus.paired else pair_uses(corpus)
+        corpus = with_pairs(as_corpus(data, language))
         if not self.manifest.tasks:
             raise WickitError("the model predicts nothing yet; `wickit boost` finishes it")
         batches = []
         for _, e1, e2 in PairVectors(corpus, self.encoder, cache).batches():
             outputs = self.network.outputs(self.network(e1, e2)) if self.network.tasks else {}
-            batch = {name: values.numpy() for name, values in outputs.items()}
+            batch = as_arrays(outputs)
             if self.manifest.boosters:
                 batch |= self.ensemble.outputs(self.network.features(e1, e2).numpy())
             batches.append(batch)

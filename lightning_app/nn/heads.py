@@ -4,6 +4,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from lightning_app.corpus.labels import class_weights
+
 
 class Head(nn.Module):
     """Maps a trunk's output to a task's raw prediction."""
@@ -28,8 +30,7 @@ class RatingHead(Head):
 
     def balance(self, ratings: Tensor) -> None:
         """Weight each class by the inverse of its share of these ratings."""
-        counts = torch.bincount(ratings[~ratings.isnan()].long() - 1, minlength=4)
-        self.class_weights.copy_(counts.sum() / (4 * counts.clamp(min=1)))
+        self.class_weights.copy_(torch.tensor(class_weights(ratings.cpu().numpy())))
 
     def forward(self, hidden: Tensor) -> Tensor:
         return self.linear(hidden)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Literal, cast
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -121,3 +122,7 @@ class PairNetwork(nn.Module):
 
     def outputs(self, raw: dict[Task, Tensor]) -> dict[str, Tensor]:
         return {k: v for task in self.tasks for k, v in self.head(task).outputs(raw[task]).items()}
+
+
+def as_arrays(outputs: dict[str, Tensor]) -> dict[str, np.ndarray]:
+    return {name: values.cpu().numpy() for name, values in outputs.items()}

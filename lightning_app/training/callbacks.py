@@ -12,6 +12,7 @@ from torch import Tensor
 from lightning_app.errors import WickitError
 from lightning_app.metrics.readout import read_out
 from lightning_app.metrics.scores import Scores
+from lightning_app.nn.network import as_arrays
 from lightning_app.training.dataset import Batch, PairDataset
 from lightning_app.training.metrics import ByLanguage, OrdinalAlpha, SpearmanRho
 
@@ -49,7 +50,7 @@ class LanguageScores(Callback):
         batch_idx: int,
         dataloader_idx: int = 0,
     ) -> None:
-        arrays = {name: values.cpu().numpy() for name, values in outputs.items()}
+        arrays = as_arrays(outputs)
         predicted = read_out(arrays, self._data.languages[batch.row.cpu().numpy()], pl_module.cuts)
         for label, metric in self._metrics.values():
             metric.update(

@@ -9,7 +9,7 @@ from lightning.pytorch import LightningDataModule
 from torch.utils.data import DataLoader, DistributedSampler
 
 from lightning_app.corpus.labels import warn_if_all_agreed
-from lightning_app.corpus.pairing import pair_uses
+from lightning_app.corpus.pairing import with_pairs
 from lightning_app.corpus.read import read_corpus
 from lightning_app.corpus.splits import with_splits
 from lightning_app.corpus.tables import LABEL, Corpus, Split, Task
@@ -67,8 +67,7 @@ class PairDataModule(LightningDataModule):
 
     def read(self, subtask: Task | None = None) -> None:
         """Read the data or, for a submission, only one subtask's folders of it."""
-        corpus = self._read(task=subtask)
-        self.corpus = corpus if corpus.paired else pair_uses(corpus)
+        self.corpus = with_pairs(self._read(task=subtask))
 
     @cached_property
     def width(self) -> int:
@@ -140,9 +139,7 @@ class PairDataModule(LightningDataModule):
         dataset = self.dataset(split)
         rank, ranks = self._share
         # Also on one device: its order follows from the seed and the epoch alone.
-        seed = int(
-            os.environ.get("PL_GLOBAL_SEED", 0)
-        )  # set by seed_everything, alike on all ranks
+        seed = int(os.environ.get("PL_GLOBAL_SEED", 0))  # from seed_everything, on all ranks
         sampler: Any = DistributedSampler(dataset, ranks, rank, shuffle, seed)
         # No workers: a batch from the cache takes microseconds, less than handing it over would.
         return DataLoader(

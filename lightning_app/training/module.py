@@ -65,7 +65,7 @@ class PairModule(LightningModule):
     def configure_optimizers(self) -> torch.optim.Optimizer | None:
         if not self.automatic_optimization:
             return None
-        # Unfused, the update takes longer than the rest of a step of 32 pairs.
+        # At 32 pairs a step, the update is a large part of the work.
         fused = not (self.trainer.gradient_clip_val and self.trainer.precision == "16-mixed")
         settings = cast(dict[str, Any], self.optimizer_settings)
         return torch.optim.AdamW(self.parameters(), fused=fused, **settings)
@@ -103,7 +103,7 @@ class PairModule(LightningModule):
             for task in self.network.tasks
         }
         loss = torch.stack([self.weights[task] * losses[task] for task in losses]).sum()
-        # Logging costs a tenth of a step, so only the steps that the logger keeps do it.
+        # Logging is slow beside a small step, so only the steps that the logger keeps do it.
         if (self.global_step + 1) % max(self.trainer.log_every_n_steps, 1) == 0:  # type: ignore[attr-defined]
             self.log("train/loss", loss, prog_bar=True)
             self.log_dict({f"train/loss/{task}": value for task, value in losses.items()})

@@ -10,6 +10,7 @@ from lightning.pytorch import Callback, Trainer
 from lightning_app.corpus.predictions import prediction_table, write_predictions
 from lightning_app.corpus.tables import Task
 from lightning_app.metrics.readout import join_outputs, read_out
+from lightning_app.nn.network import as_arrays
 from lightning_app.training.dataset import Batch
 
 
@@ -29,8 +30,7 @@ class PredictionWriter(Callback):
         batch_idx: int,
         dataloader_idx: int = 0,
     ) -> None:
-        tensors = {**outputs, "row": batch.row}
-        self._batches.append({name: values.cpu().numpy() for name, values in tensors.items()})
+        self._batches.append(as_arrays({**outputs, "row": batch.row}))
 
     def on_predict_epoch_end(self, trainer: Trainer, pl_module: Any) -> None:
         ranks = [self._batches] * trainer.world_size
