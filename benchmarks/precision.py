@@ -19,6 +19,7 @@ from lightning_app.encoding import hardware
 from lightning_app.encoding.encoder import Encoder
 from lightning_app.encoding.pairs import PairVectors
 from lightning_app.encoding.settings import EncoderSettings, Precision
+from lightning_app.metrics.curves import Readout
 from lightning_app.metrics.cuts import Cuts
 from lightning_app.metrics.readout import read_out
 from lightning_app.metrics.scores import official_scores
@@ -74,7 +75,7 @@ def main() -> None:
         found = outputs(networks, data)
         cosines[use] = found["cosine"]
         print(f"fitted in {fit}, used in {use}:")
-        predicted = read_out(found, data.languages, cuts)
+        predicted = read_out(found, data.languages, Readout(cuts))
         for name, scores in official_scores(dev.pairs, predicted).items():
             print(f"  dev {name}:", ", ".join(f"{k} {v:.4f}" for k, v in scores.items()))
     moved = np.abs(cosines[reduced] - cosines[exact])

@@ -7,11 +7,32 @@ from lightning_app.errors import WickitError
 
 if TYPE_CHECKING:
     from lightning_app.corpus.read import read_corpus
+    from lightning_app.inference.calibrate import calibrate
     from lightning_app.inference.model import Model
+    from lightning_app.inference.suggest import suggest
     from lightning_app.metrics.scores import score
+    from lightning_app.report.senses import save_senses
+    from lightning_app.senses.induce import induce_senses
 
-__all__ = ["Model", "WickitError", "read_corpus", "score"]
-_MODULES = {"Model": "inference.model", "read_corpus": "corpus.read", "score": "metrics.scores"}
+__all__ = [
+    "Model",
+    "WickitError",
+    "calibrate",
+    "induce_senses",
+    "read_corpus",
+    "save_senses",
+    "score",
+    "suggest",
+]
+_MODULES = {
+    "Model": "inference.model",
+    "calibrate": "inference.calibrate",
+    "induce_senses": "senses.induce",
+    "read_corpus": "corpus.read",
+    "save_senses": "report.senses",
+    "score": "metrics.scores",
+    "suggest": "inference.suggest",
+}
 
 
 def __getattr__(name: str) -> Any:

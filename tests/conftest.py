@@ -9,6 +9,9 @@ from lightning_app.resources import SAMPLE
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
+TINY_METRIC = ["--data.encoder.layers=[2,3]", "--data.encoder.tuned=2", "--data.batch_size=4"]
+TINY_METRIC += ["--data.encoder.revision=null", "--model.metric.members=2"]
+
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
@@ -23,6 +26,24 @@ def tiny(tmp_path_factory):
     from tests.tiny import make_encoder
 
     return make_encoder(tmp_path_factory.mktemp("tiny"))
+
+
+@pytest.fixture(scope="session")
+def metric_run(tiny, tmp_path_factory):
+    """A finished run of a learned metric on the tiny encoder, which no test may change."""
+    from lightning_app.cli.main import main
+
+    root = tmp_path_factory.mktemp("metric")
+    flags = [f"--data.encoder.name={tiny}", f"--trainer.default_root_dir={root}", *TINY_METRIC]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("WICKIT_CACHE", str(root / "cache"))
+        assert main(["fit", "--config=fast", "--trainer.log_every_n_steps=1", *flags]) == 0
+    return root / "fast/version_0"
+
+
+@pytest.fixture
+def metric(metric_run):
+    return metric_run / "model"
 
 
 @pytest.fixture
@@ -63,6 +84,8 @@ def fit(wickit, tiny, tmp_path):
         short = ["--ensemble.iterations", 5]
         if not preset.startswith("baseline"):
             short += ["--trainer.max_epochs", 2]
+        if preset in ("accurate", "fast"):
+            short += TINY_METRIC
         result = wickit("fit", "--config", preset, "--data.encoder.name", tiny, *short, *flags)
         return (tmp_path / "work" / result.out.split("Model: ")[1].splitlines()[0]).parent
 

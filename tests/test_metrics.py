@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
 from lightning_app.metrics.agreement import ordinal_alpha, spearman_rho
+from lightning_app.metrics.curves import Readout
 from lightning_app.metrics.cuts import apply_cuts, fit_cuts
 from lightning_app.metrics.readout import read_out
 from lightning_app.metrics.scores import official_scores
@@ -76,5 +77,5 @@ def test_the_search_improves_on_its_starting_cuts():
 def test_relatedness_rounds_to_the_rating_and_an_unknown_language_gets_neutral_cuts():
     cuts = {"": [0.1, 0.2, 0.3], "english": [0.5, 0.7, 0.9]}
     cosine = np.array([0.45, 0.6, 0.8, 1.0, 0.45])
-    table = read_out({"cosine": cosine}, np.array(["english"] * 4 + ["welsh"]), cuts)
+    table = read_out({"cosine": cosine}, np.array(["english"] * 4 + ["welsh"]), Readout(cuts))
     assert table.rating.tolist() == table.relatedness.round().tolist() == [1, 2, 3, 4, 4]

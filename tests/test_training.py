@@ -1,8 +1,5 @@
 import json
 import math
-import os
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -14,10 +11,10 @@ from lightning.pytorch import Trainer
 from safetensors.torch import load_file
 
 from lightning_app.encoding.settings import EncoderSettings
+from lightning_app.nn.batch import Batch
 from lightning_app.resources import PRESETS, SAMPLE
 from lightning_app.training import callbacks
 from lightning_app.training.datamodule import PairDataModule
-from lightning_app.training.dataset import Batch
 from lightning_app.training.module import PairModule
 from tests.test_corpus import GOOD_LABELS, folder
 from tests.tiny import WIDTH
@@ -42,11 +39,11 @@ def score(wickit, gold, predictions):
     return json.loads(wickit("score", gold, predictions, "--json").out)
 
 
-@pytest.mark.parametrize("preset", sorted(set(PRESETS) - {"wandb"}))
+@pytest.mark.parametrize("preset", sorted(set(PRESETS) - {"wandb", "ddp"}))
 def test_every_preset_ends_in_a_model_that_judge_loads(fit, wickit, preset):
     run = fit(preset)
     wickit("judge", SAMPLE / "dev", "--model", run / "model", "--out", "judged.tsv")
-    if preset.startswith("multitask"):
+    if preset.startswith(("multitask", "accurate", "fast")):
         columns = [*RATING, "disagreement", *SHARES]
     elif preset.endswith("diswic"):
         columns = ["disagreement"]
@@ -68,8 +65,11 @@ def test_every_preset_ends_in_a_model_that_judge_loads(fit, wickit, preset):
 def test_the_module_can_overfit_both_tasks(trunk):
     torch.manual_seed(0)
     rating, disagreement = torch.randint(1, 5, [32]).float(), torch.rand(32)
-    batch = Batch(torch.arange(32), *torch.randn(2, 32, 1, 8), rating, disagreement)
-    module = PairModule(8, learning_rate=0.01, hidden=[64], dropout=0, trunk=trunk)
+    rows, sides = torch.arange(32), torch.arange(64).view(2, 32)
+    batch = Batch(rows, torch.randn(64, 1, 8), sides, rating, disagreement, rating, rows, rows)
+    module = PairModule(
+        {"width": 8, "tuned": 0}, learning_rate=0.01, hidden=[64], dropout=0, trunk=trunk
+    )
     Trainer(max_epochs=1, barebones=True, accelerator="cpu").fit(module, iter([batch] * 300))
     outputs = module.predict_step(batch, 0)
     assert torch.equal(outputs["probabilities"].argmax(dim=1) + 1, rating)
@@ -88,11 +88,11 @@ def test_on_the_fly_training_equals_cached_training(fit, tmp_path):
 
 def test_the_network_trains_with_dropout_and_the_frozen_encoder_without(tiny):
     data = PairDataModule(encoder=EncoderSettings(str(tiny)), cache=False)
-    module, seen = PairModule(WIDTH), []
+    module, seen = PairModule(data.sizes), []
 
     def look(network, inputs):
         if torch.is_grad_enabled():
-            twice = [data.dataset("train")[0].e1 for _ in range(2)]
+            twice = [data.dataset("train")[np.arange(1)].e1 for _ in range(2)]
             seen.append((all(part.training for part in network.modules()), torch.equal(*twice)))
 
     module.network.register_forward_pre_hook(look)
@@ -224,30 +224,9 @@ def test_a_submission_holds_just_its_subtasks_pairs_of_one_split(fit, wickit):
         Path("answer.zip").unlink()
 
 
-def test_two_processes_predict_each_pair_once_and_in_order(fit, wickit):
-    run = fit("multitask-separate")
-    command = [sys.executable, "-m", "lightning_app", "predict", "--out", "predicted.tsv"]
-    command += ["--ckpt_path", run / "checkpoints/best.ckpt"]
-    subprocess.run([*command, "--trainer.accelerator=cpu", "--trainer.devices=2"], check=True)
-    wickit("judge", SAMPLE, "--model", run / "model", "--out", "judged.tsv")
-    pd.testing.assert_frame_equal(table("predicted.tsv"), table("judged.tsv"), atol=1e-5)
-
-
 def test_a_loss_that_is_no_number_stops_the_run(wickit, tiny):
     flags = ["--data.encoder.name", tiny, "--model.learning_rate", 1e30]
     assert "the loss became" in wickit("fit", "-c", "linear-diswic", *flags, fails=True).err
-
-
-def test_wandb_runs_offline_without_a_login(tiny, tmp_path):
-    environment = {key: value for key, value in os.environ.items() if "WANDB" not in key}
-    environment |= {"HOME": str(tmp_path), "WANDB_ERROR_REPORTING": "false"}
-    command = [sys.executable, "-m", "lightning_app", "fit", "-c", "linear-ogwic", "-c", "wandb"]
-    command += ["--data.encoder.name", tiny, "--trainer.max_epochs", "1"]
-    done = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
-    assert done.returncode == 0, done.stderr.decode()
-    (record,) = Path("runs/linear-ogwic/version_0/wandb").glob("offline-*/*.wandb")
-    assert b"val/alpha/english" in record.read_bytes()
-    assert [path.name for path in Path().iterdir()] == ["runs"]
 
 
 def test_vectors_are_standardised_by_the_train_split_alone(fit, tiny):

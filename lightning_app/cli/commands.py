@@ -11,12 +11,13 @@ from lightning_app.cli.printing import (
     print_check,
     print_evaluation,
     print_json,
+    print_rows,
     print_scores,
     print_sense_scores,
 )
 from lightning_app.corpus.keys import read_key, read_splits
 from lightning_app.corpus.labels import warn_if_all_agreed
-from lightning_app.corpus.pairing import pair_uses, with_pairs
+from lightning_app.corpus.pairing import pair_uses, sample_uses, unrated_pairs, with_pairs
 from lightning_app.corpus.predictions import (
     check_output,
     read_predictions,
@@ -27,12 +28,14 @@ from lightning_app.corpus.read import inspect_corpus, read_corpus
 from lightning_app.corpus.splits import with_splits
 from lightning_app.corpus.statistics import totals
 from lightning_app.corpus.tables import Corpus
+from lightning_app.encoding.folder import cache_contents, cache_root, clear_cache
 from lightning_app.encoding.settings import EncoderSettings
 from lightning_app.ensemble.settings import EnsembleSettings
 from lightning_app.errors import WickitError
 from lightning_app.inference.manifest import Manifest
 from lightning_app.metrics.scores import official_scores
 from lightning_app.metrics.senses import sense_scores
+from lightning_app.resources import DEFAULT_MODEL, find_model
 
 if TYPE_CHECKING:
     from lightning_app.inference.model import Model
@@ -88,11 +91,12 @@ def judge(args: Namespace) -> None:
     if args.as_annotator and args.out.suffix.lower() not in (".csv", ".tsv"):
         raise WickitError(f"{args.out}: --as-annotator writes a .csv or .tsv file")
     task = "ogwic" if args.as_annotator else args.task
-    if task not in {None, *Manifest.read(args.model).tasks}:
+    folder = find_model(args.model or DEFAULT_MODEL)
+    if task not in {None, *Manifest.read(folder).tasks}:
         raise WickitError(f"{args.model}: the model does not predict {task}")
     from lightning_app.inference.model import Model
 
-    table = Model.load(args.model).judge(corpus)
+    table = Model.load(folder).judge(corpus, devices=args.devices)
     if args.as_annotator:
         write_judgments(table, args.out, args.as_annotator)
     else:
@@ -100,14 +104,72 @@ def judge(args: Namespace) -> None:
     log.info("Judged %d pairs: %s", len(table), args.out)
 
 
+def calibrate(args: Namespace) -> None:
+    corpus = _read(args)
+    atomic.check_new_folder(args.out)
+    from lightning_app.inference.calibrate import calibrate
+
+    calibration = calibrate(corpus, args.model)
+    calibration.model.save(args.out)
+    print_rows(calibration.scores)
+    print(f"Model: {args.out}")
+
+
+def suggest(args: Namespace) -> None:
+    corpus = _read(args)
+    if args.pairs is not None:
+        corpus = unrated_pairs(corpus, None if args.pairs == "all" else args.pairs, args.seed)
+    atomic.check_new_folder(args.out)
+    from lightning_app.inference.suggest import suggest
+
+    table = suggest(corpus, args.model, count=args.count, out=args.out)
+    log.info("Suggested %d pairs of %d lemmas: %s", len(table), table.lemma.nunique(), args.out)
+
+
+def senses(args: Namespace) -> None:
+    corpus = _read(args)
+    corpus = sample_uses(corpus, args.uses, args.seed) if args.uses else corpus
+    atomic.check_new_folder(args.out)
+    from lightning_app.report.senses import save_senses
+    from lightning_app.senses.induce import THRESHOLD, induce_senses
+
+    found = induce_senses(
+        corpus,
+        args.model,
+        threshold=THRESHOLD if args.threshold is None else args.threshold,
+        inventory=args.inventory,
+        use_judgments=not args.ignore_judgments,
+        seed=args.seed,
+        devices=args.devices,
+    )
+    save_senses(found, args.out)
+    count = sum(word.weights.shape[1] for word in found.words)
+    log.info("%d senses of %d words: %s", count, len(found.words), args.out / "report.html")
+
+
+def report(args: Namespace) -> None:
+    from lightning_app.report.runs import write_run_report
+
+    out = args.out or args.runs[-1] / "report.html"
+    if out.suffix.lower() != ".html":
+        raise WickitError(f"{out}: the output's name must end in .html")
+    write_run_report(args.runs, out, args.data)
+    print(out)
+
+
+def cache(args: Namespace) -> None:
+    contents = cache_contents()
+    if args.clear:
+        clear_cache()
+    elif len(contents):
+        print_rows(contents.round({"MB": 0}).astype({"MB": int}))
+    print(f"{contents.MB.sum():,.0f} MB {'cleared from' if args.clear else 'in'} {cache_root()}")
+
+
 def embed(args: Namespace) -> None:
     corpus = _read(args)
-    encoder = _chosen_model(args).encoder
-    from lightning_app.encoding.cache import VectorCache, cache_root
-    from lightning_app.encoding.pairs import as_uses
-
     uses = corpus.paired_uses()[0] if corpus.paired else corpus.uses
-    VectorCache(encoder).fill(as_uses(uses))
+    _chosen_model(args).embed(uses, args.devices)
     log.info("%d uses are cached in %s", len(uses), cache_root())
 
 
@@ -133,9 +195,20 @@ def download(args: Namespace) -> None:
 def boost(args: Namespace) -> None:
     from lightning_app.cli.config import read_section
     from lightning_app.inference.boost import boost
+    from lightning_app.report import dashboard
 
     settings = read_section(EnsembleSettings, "ensemble", args.config, args.overrides)
-    print_scores(boost(args.features, args.out, settings), "dev")
+    wanted = read_section(dashboard.WandbSettings, "wandb", args.config, [])
+    print_scores(scores := boost(args.features, args.out, settings), "dev")
+    if wanted.project:
+        import wandb
+
+        group = Manifest.read(args.out).trained_on.get("run", args.features.name)
+        options = dashboard.run_options(wanted, args.features, group)
+        with wandb.init(
+            dir=args.features, job_type="boost", config=asdict(settings), **options
+        ) as run:
+            dashboard.log_model(run, args.out, scores)
     print(f"Model: {args.out}")
 
 

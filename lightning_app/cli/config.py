@@ -14,8 +14,9 @@ from lightning_app.resources import find_config
 Settings = TypeVar("Settings")
 # What may stand beside a section in a config of `fit`. Anything else is a misspelt key.
 KEYS = {
-    "": "name seed_everything patience trainer model data ensemble wandb ckpt_path",
-    "data": "path language skip_bad encoder cache batch_size",
+    "": "name seed_everything patience checkpoint_minutes "
+    "trainer model data ensemble wandb ckpt_path",
+    "data": "path language skip_bad encoder cache batch_size linked_uses uses_per_lemma extra",
 }
 
 

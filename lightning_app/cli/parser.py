@@ -47,20 +47,33 @@ def build_parser() -> Parser:
         text = f"a preset or YAML file; repeat to stack. Single keys follow it, as in {example}"
         own.add_argument("-c", "--config", action="append", default=[], metavar="NAME", help=text)
 
+    def with_model(own: argparse.ArgumentParser, more: str = "") -> None:
+        text = f"accurate (the default), fast{more} or a model folder"
+        own.add_argument("--model", metavar="NAME|DIR", help=text)
+
+    def on_devices(own: argparse.ArgumentParser) -> None:
+        text = "GPUs, or else processes, that share the encoding"
+        own.add_argument("--devices", type=_positive, default=1, metavar="N", help=text)
+
+    def with_pairing(own: argparse.ArgumentParser) -> None:
+        text = "pair each lemma's uses: all, or a sample of N; the default without pairs is all"
+        own.add_argument("--pairs", type=_pairs, metavar="all|N", help=text)
+        own.add_argument("--seed", type=_natural, default=0, help="for that sample")
+
+    def to_folder(own: argparse.ArgumentParser, text: str = "a new folder") -> None:
+        own.add_argument("--out", type=Path, required=True, metavar="DIR", help=text)
+
     check = command("check", "count what a data set holds, and list its problems", "DATA")
     check.add_argument("--json", action="store_true", help="print JSON")
 
     judge = command("judge", "rate pairs with a finished model", "DATA")
-    judge.add_argument("--model", type=Path, required=True, metavar="DIR", help="a model folder")
+    with_model(judge)
+    on_devices(judge)
     judge.add_argument(
         "--out", type=Path, required=True, metavar="FILE", help=".tsv, .csv, .xlsx, .jsonl or .zip"
     )
     judge.add_argument("--task", choices=TASKS, help="judge this subtask's pairs; a .zip needs it")
-    text = (
-        "pair the uses within each lemma: all, or a sample of N; the default without pairs is all"
-    )
-    judge.add_argument("--pairs", type=_pairs, metavar="all|N", help=text)
-    judge.add_argument("--seed", type=_natural, default=0, help="for that sample")
+    with_pairing(judge)
     text = "write a word usage graph's judgments.csv, by the annotator model:NAME"
     judge.add_argument("--as-annotator", metavar="NAME", help=text)
 
@@ -70,6 +83,31 @@ def build_parser() -> Parser:
     )
     score.add_argument("--task", choices=TASKS, help="score only this subtask")
     score.add_argument("--json", action="store_true", help="print JSON")
+
+    calibrate = command("calibrate", "adapt a model to a study's judgments", "DATA")
+    to_folder(calibrate, "a new model folder")
+    with_model(calibrate)
+
+    suggest = command("suggest", "choose the pairs that people should judge next", "DATA")
+    to_folder(suggest)
+    with_model(suggest)
+    text = "how many pairs; the default is a tenth of those that nobody has rated"
+    suggest.add_argument("--count", type=_positive, metavar="N", help=text)
+    with_pairing(suggest)
+
+    induce = command("senses", "find each word's senses and their change, and show them", "DATA")
+    to_folder(induce)
+    with_model(induce, ", untuned")
+    on_devices(induce)
+    text = "the mean relatedness that makes one sense, from 1 to 4: lower is coarser, higher finer"
+    induce.add_argument("--threshold", type=float, metavar="R", help=text)
+    text = "tag with the senses in an earlier output"
+    induce.add_argument("--inventory", type=Path, metavar="DIR", help=text)
+    text = "take a sample of N uses of each word"
+    induce.add_argument("--uses", type=_positive, metavar="N", help=text)
+    text = "do not let people's judgments override the model's"
+    induce.add_argument("--ignore-judgments", action="store_true", help=text)
+    induce.add_argument("--seed", type=_natural, default=0, help="for samples")
 
     senses = command("score-senses", "score induced senses as SemEval-2010 Task 14 does")
     senses.add_argument("gold", metavar="GOLD", type=Path, help="the gold key")
@@ -82,15 +120,25 @@ def build_parser() -> Parser:
 
     embed = command("embed", "fill the vector cache ahead of time", "DATA")
     export = command("export", "write pair features for `boost`", "DATA")
-    export.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder")
+    to_folder(export)
+    on_devices(embed)
     for own in (embed, export):
-        own.add_argument("--model", type=Path, metavar="DIR", help="follow this model folder")
+        own.add_argument("--model", metavar="NAME|DIR", help="follow this model")
         configurable(own, "--data.encoder.window 64")
 
     boost = command("boost", "train CatBoost and XGBoost on exported features")
     boost.add_argument("features", metavar="FEATURES", type=Path, help="a folder from `export`")
-    boost.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new model folder")
+    to_folder(boost, "a new model folder")
     configurable(boost, "--ensemble.iterations 100")
+
+    report = command("report", "write one page on one or several runs of `fit`")
+    report.add_argument("runs", metavar="RUN", type=Path, nargs="+", help="runs/NAME/version_N")
+    text = "default: report.html in the last run"
+    report.add_argument("--out", type=Path, metavar="FILE", help=text)
+    report.add_argument("--data", type=Path, nargs="+", help="where the runs' data has moved to")
+
+    cache = command("cache", "show how large the vector cache is")
+    cache.add_argument("--clear", action="store_true", help="empty it")
 
     download = command("download", "fetch a public data set")
     download.add_argument("name", metavar="NAME", nargs="?", help="without one, list them")
@@ -101,6 +149,12 @@ def build_parser() -> Parser:
 def _natural(text: str) -> int:
     if not text.isdecimal():
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
+    return int(text)
+
+
+def _positive(text: str) -> int:
+    if not _natural(text):
+        raise argparse.ArgumentTypeError("it must be 1 or more")
     return int(text)
 
 

@@ -1,7 +1,6 @@
 """Results on stdout, for people or as JSON."""
 
 import json
-import math
 from typing import Any
 
 import pandas as pd
@@ -15,21 +14,20 @@ from lightning_app.metrics.annotators import against_the_rest, annotators_alpha
 from lightning_app.metrics.intervals import intervals
 from lightning_app.metrics.scores import MEASURES, Scores, commonest_rating
 from lightning_app.metrics.senses import Split, random_key, sense_scores, word_classes
+from lightning_app.report.page import without_nan
 
 
 def print_json(value: dict[str, Any]) -> None:
-    print(json.dumps(_without_nan(value), indent=2))
-
-
-def _without_nan(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _without_nan(inner) for key, inner in value.items()}
-    return None if isinstance(value, float) and math.isnan(value) else value
+    print(json.dumps(without_nan(value), indent=2))
 
 
 def _print_table(table: pd.DataFrame, title: str) -> None:
     table = table.rename_axis(index=None, columns=title)
     print(table.to_string(float_format="{:.3f}".format, na_rep="n/a", col_space=7))
+
+
+def print_rows(table: pd.DataFrame) -> None:
+    print(table.to_string(index=False, float_format="{:.3f}".format, na_rep="n/a"))
 
 
 def _by_language(columns: dict[str, Any]) -> pd.DataFrame:

@@ -15,7 +15,7 @@ STORED_KEYS = (
     "trainer.max_epochs",
 )
 # Two follow from the others. The third names a file to write, which a checkpoint must not choose.
-EXCEPT = ("data.tasks", "model.width", "data.skip_bad")
+EXCEPT = ("data.tasks", "model.sizes", "data.skip_bad")
 
 
 def storable(config: Any) -> dict[str, Any]:

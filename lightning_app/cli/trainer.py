@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from jsonargparse import Namespace
+from jsonargparse.typing import PositiveFloat
 from lightning.pytorch import Callback, Trainer
 from lightning.pytorch.callbacks import ProgressBar, TQDMProgressBar
 from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
+from lightning.pytorch.loggers import WandbLogger
 from lightning.pytorch.utilities.exceptions import MisconfigurationException
 from lightning.pytorch.utilities.warnings import PossibleUserWarning
 from omegaconf.errors import OmegaConfBaseException
@@ -19,16 +21,24 @@ from lightning_app.cli.config import load_config, one_line
 from lightning_app.cli.printing import print_scores
 from lightning_app.cli.stored import StoreSettings, storable
 from lightning_app.corpus.predictions import check_output, write_predictions
-from lightning_app.corpus.tables import Task
+from lightning_app.corpus.tables import Split, Task
+from lightning_app.encoding.devices import launched_share
 from lightning_app.encoding.encoder import Encoder
 from lightning_app.ensemble.settings import EnsembleSettings
 from lightning_app.errors import WickitError
 from lightning_app.inference.finish import save_trained
+from lightning_app.inference.model import Model
 from lightning_app.metrics.scores import official_scores
+from lightning_app.report import dashboard
 from lightning_app.resources import find_config
 from lightning_app.training import run
 from lightning_app.training.callbacks import FiniteLoss, LanguageScores, early_stopping
-from lightning_app.training.checkpoints import BestCheckpoint, LastCheckpoint, read_checkpoint
+from lightning_app.training.checkpoints import (
+    BestCheckpoint,
+    LastCheckpoint,
+    WholeCheckpoints,
+    read_checkpoint,
+)
 from lightning_app.training.datamodule import PairDataModule
 from lightning_app.training.module import PairModule
 from lightning_app.training.writer import PredictionWriter
@@ -115,13 +125,15 @@ class WickitCLI(LightningCLI):
             default=None,
             help="Stop after so many validations without a better dev score.",
         )
+        text = "Also save last.ckpt this often within an epoch."
+        parser.add_argument("--checkpoint_minutes", type=PositiveFloat, default=10.0, help=text)
         parser.add_class_arguments(EnsembleSettings, "ensemble")
-        parser.add_class_arguments(run.WandbSettings, "wandb")
+        parser.add_class_arguments(dashboard.WandbSettings, "wandb")
         if self.command == "predict":
             parser.add_argument("--out", type=str | None, help="A .tsv, .csv or .zip file.")
             parser.add_argument("--task", type=Task | None, help="The subtask of a .zip.")
         parser.link_arguments(("model.tasks", "ensemble.tasks"), "data.tasks", _all_tasks)
-        parser.link_arguments("data.width", "model.width", apply_on="instantiate")
+        parser.link_arguments("data.sizes", "model.sizes", apply_on="instantiate")
 
     def parse_arguments(self, parser: LightningArgumentParser, args: Any) -> None:
         """Parse with a checkpoint's settings as the defaults, so that configs and flags win."""
@@ -144,9 +156,12 @@ class WickitCLI(LightningCLI):
         return self._get(self.config_init, key)
 
     def after_instantiate_classes(self) -> None:
+        self.trainer.strategy.checkpoint_io = WholeCheckpoints()
         if self.trainer.is_global_zero:
             parser, config = self._parser(self.command), self.config[self.command]
             parser.save(config, self.folder / "config.yaml", skip_none=False, multifile=False)
+            splits: list[Split] = ["train", "dev"] if self.command == "fit" else []
+            run.write_facts(self.folder, self.datamodule, splits, self.trainer)
             for logger in self.trainer.loggers:
                 logger.log_hyperparams(self._stored_settings())
 
@@ -157,8 +172,12 @@ class WickitCLI(LightningCLI):
         self.out = Path(self._setting("out") or self.folder / "predictions.tsv")
         loggers = run.local_loggers(self.folder) if given.logger in (None, True) else given.logger
         loggers = _as_list(loggers)
+        self.group = "/".join(self.folder.parts[-2:])
+        self.wandb = None
         if self._setting("wandb").project:
-            loggers.append(run.wandb_logger(self.folder, self._setting("wandb")))
+            options = dashboard.run_options(self._setting("wandb"), self.folder, self.group)
+            self.wandb = WandbLogger(self.group, self.folder, **options)
+            loggers.append(self.wandb)
         callbacks = _as_list(given.callbacks)
         callbacks += self._callbacks(checkpointing=given.enable_checkpointing is not False)
         show = given.enable_progress_bar
@@ -193,7 +212,8 @@ class WickitCLI(LightningCLI):
             self.best = BestCheckpoint(self.folder / "checkpoints")
             callbacks += [FiniteLoss(), StoreSettings(self._stored_settings())]
             if checkpointing:
-                callbacks += [self.best, LastCheckpoint(self.folder / "checkpoints")]
+                folder, minutes = self.folder / "checkpoints", self._setting("checkpoint_minutes")
+                callbacks += [self.best, LastCheckpoint(folder), LastCheckpoint(folder, minutes)]
             if (patience := self._setting("patience")) is not None:
                 callbacks.append(early_stopping(patience))
         return callbacks
@@ -213,6 +233,11 @@ class WickitCLI(LightningCLI):
     def fit(self, **kwargs: Any) -> None:
         if self.model.network.tasks:
             self._run_trainer(**kwargs)
+        elif self.datamodule.cache:  # Lightning starts no processes for boosters alone
+            devices = 1 if launched_share()[1] > 1 else self.trainer.num_devices
+            for split in ("train", "dev"):
+                uses = self.datamodule.part(split).paired_uses()[0]
+                Model.untrained(self.datamodule.settings).embed(uses, devices)
         if not self.trainer.is_global_zero:
             return
         if self.best.path.is_file():
@@ -221,11 +246,16 @@ class WickitCLI(LightningCLI):
             self.model.on_load_checkpoint(best)
             log.info("Keeping epoch %d, the best on dev", best["epoch"] + 1)
         data = self.datamodule
-        model = save_trained(self.model, data, self.folder / "model", self._setting("ensemble"))
+        model = save_trained(self.model, data, self.folder, self._setting("ensemble"))
         dev = data.part("dev")
         table = model.judge(dev, cache=data.cache)
         write_predictions(table, self.out)
-        print_scores(official_scores(dev.pairs, table), "dev")
+        print_scores(scores := official_scores(dev.pairs, table), "dev")
+        if self.wandb:
+            cosine, settings = model.cosines(dev, data.cache), self._setting("wandb")
+            dashboard.log_predictions(self.wandb.experiment, dev, table, cosine, settings)
+            dashboard.log_model(self.wandb.experiment, self.folder / "model", scores)
+            self.wandb.experiment.finish()
         if self.config[self.command].data.path is None:
             log.info("The sample is model-labelled, and too small to measure anything.")
         print(f"Model: {self.folder / 'model'}\nPredictions: {self.out}")

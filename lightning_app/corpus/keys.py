@@ -5,6 +5,9 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import pandas as pd
+
+from lightning_app import atomic
 from lightning_app.corpus.files import File, list_files
 from lightning_app.errors import WickitError
 
@@ -74,3 +77,16 @@ def _weighted(word: str, file: File, line: int) -> tuple[str, float]:
     if not math.isfinite(weight):
         raise WickitError(f"{file}:{line}: the weight in {word!r} is not a number")
     return label, weight
+
+
+def write_key(weights: pd.DataFrame, path: Path) -> None:
+    """Write ``identifier lemma sense weight``, in which each use's rows share an index."""
+    lemma, instance = (
+        weights[name].str.replace(r"\s", "_", regex=True) for name in ("lemma", "identifier")
+    )
+    # A slash would start the weight, and the official scorers read no exponents.
+    label = lemma.str.replace("/", "_") + "." + weights.sense.astype(str)
+    words = " " + label + "/" + weights.weight.map("{:.6f}".format)
+    starts = ("\n" + lemma + " " + instance).mask(weights.index.duplicated(), "")
+    with atomic.new_file(path) as draft:
+        draft.write_bytes("".join(starts + words)[1:].encode() + b"\n")

@@ -7,7 +7,7 @@ import pandas as pd
 
 from lightning_app.corpus.cells import is_blank, to_judgments, to_number
 from lightning_app.corpus.problems import Problem, problems_at, reject
-from lightning_app.corpus.tables import MODEL
+from lightning_app.corpus.tables import MODEL, Corpus
 
 SCALE = np.arange(1, 5)
 log = logging.getLogger(__name__)
@@ -23,6 +23,18 @@ def count_votes(judgments: pd.DataFrame, pairs: int) -> np.ndarray:
     judgments = judgments[by_people(judgments)]
     cells = judgments.pair.to_numpy(int) * 5 + judgments.judgment.to_numpy(int)
     return np.bincount(cells, minlength=5 * pairs).reshape(pairs, 5)
+
+
+def vote_shares(corpus: Corpus) -> np.ndarray:
+    """The share of people who gave each pair each rating, [pairs, 4]; NaN where nobody did.
+
+    A rating that comes without its judgments counts as one.
+    """
+    votes = count_votes(corpus.judgments, len(corpus.pairs))[:, 1:]
+    given = corpus.pairs.rating.to_numpy()[:, None] == SCALE
+    votes = np.where(votes.any(axis=1, keepdims=True), votes, given)
+    totals = votes.sum(axis=1, keepdims=True)
+    return np.asarray(votes / np.where(totals > 0, totals, np.nan))
 
 
 def derive_labels(judgments: pd.DataFrame, pairs: int) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from lightning_app.corpus.labels import vote_shares
 from lightning_app.corpus.tables import OWN, PAIR_COLUMNS, Corpus
 from lightning_app.errors import WickitError
 
@@ -14,6 +15,28 @@ MAX_PAIRS = 5_000_000
 def with_pairs(corpus: Corpus) -> Corpus:
     """The corpus as it is if it gives pairs, else with all pairs within each lemma."""
     return corpus if corpus.paired else pair_uses(corpus)
+
+
+def sample_uses(corpus: Corpus, count: int, seed: int = 0) -> Corpus:
+    """Keep at most so many uses of each lemma, and the pairs among them."""
+    shuffled = corpus.uses.sort_values("identifier", kind="stable").sample(
+        frac=1, random_state=seed
+    )
+    drop = (shuffled.groupby(["language", "lemma"]).cumcount() >= count).sort_index()
+    whole = ~drop.to_numpy()[corpus.pairs[["use1", "use2"]].to_numpy()].any(axis=1)
+    return corpus.select(whole).without_uses(drop)
+
+
+def unrated_pairs(corpus: Corpus, sample: int | None = None, seed: int = 0) -> Corpus:
+    """Like `pair_uses`, less the pairs that people have rated."""
+    candidates, rated = pair_uses(corpus, sample, seed), ~np.isnan(vote_shares(corpus)[:, 0])
+    new, old = (
+        np.sort(pairs[["use1", "use2"]].to_numpy(), axis=1) @ [len(corpus.uses), 1]
+        for pairs in (candidates.pairs, corpus.pairs[rated])
+    )
+    if (known := np.isin(new, old)).all():
+        raise WickitError(f"{corpus.name}: every pair has been rated")
+    return candidates.select(~known)
 
 
 def pair_uses(corpus: Corpus, sample: int | None = None, seed: int = 0) -> Corpus:

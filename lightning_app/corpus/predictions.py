@@ -1,7 +1,7 @@
 """Predictions on disk: a table, the shared task's submission, or one more annotator's judgments."""
 
-import re
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +14,13 @@ from lightning_app.corpus.languages import language_name
 from lightning_app.corpus.problems import Problem, problems_at, raise_errors
 from lightning_app.corpus.sheets import Layout, read_sheets, to_frame
 from lightning_app.corpus.tables import LABEL, MODEL, OWN, PAIR, Corpus, Task
-from lightning_app.corpus.writing import check_table_name, unescape, write_table
+from lightning_app.corpus.writing import (
+    check_table_name,
+    file_name,
+    unescape,
+    write_table,
+    write_unquoted,
+)
 from lightning_app.errors import WickitError
 
 NAMES = [*PAIR, "lemma", "language"]
@@ -34,13 +40,19 @@ def check_output(path: Path, task: Task | None, corpus: Corpus) -> None:
 
 def prediction_table(corpus: Corpus, predicted: pd.DataFrame) -> pd.DataFrame:
     """The pairs' names, the predictions, then the user's own columns."""
-    table = corpus.pairs[NAMES].join(predicted)
-    for column in corpus.pairs.columns[corpus.pairs.columns.str.startswith(OWN)]:
+    return with_own_columns(corpus.pairs[NAMES].join(predicted), corpus.pairs, RESERVED)
+
+
+def with_own_columns(
+    table: pd.DataFrame, source: pd.DataFrame, reserved: Sequence[str] = ()
+) -> pd.DataFrame:
+    reserved = [*reserved, *table]
+    for column in source.columns[source.columns.str.startswith(OWN)]:
         title = column.removeprefix(OWN)
         # A user's own rating must never pass for the model's, even if the model gives none.
-        while column_name(title) in RESERVED or title in table:
+        while column_name(title) in reserved or title in table:
             title = f"input_{title}"
-        table[title] = corpus.pairs[column]
+        table[title] = source[column]
     return table
 
 
@@ -55,9 +67,10 @@ def write_predictions(table: pd.DataFrame, path: Path, task: Task | None = None)
         atomic.new_file(path) as draft,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive,
     ):
+        taken: set[str] = set()
         for language, rows in table.groupby("language"):
             answer = rows[PAIR].assign(prediction=rows[LABEL[task]])
-            name = re.sub(r"[^\w -]", "_", str(language))  # it is the user's text, not a path
+            name = file_name(str(language), taken)
             archive.writestr(
                 f"{name}.tsv", answer.to_csv(sep="\t", index=False, lineterminator="\n")
             )
@@ -68,11 +81,7 @@ def write_judgments(table: pd.DataFrame, path: Path, model: str) -> None:
     rows = table[PAIR].assign(
         annotator=MODEL + model, judgment=table.rating.astype(str), comment=" ", lemma=table.lemma
     )
-    if any(cells.str.contains(r"[\t\r\n]").any() for _, cells in rows.items()):
-        raise WickitError("judgments.csv has no quoting, so names cannot hold tabs or line breaks")
-    lines = map("\t".join, [rows.columns, *rows.itertuples(index=False, name=None)])
-    with atomic.new_file(path) as draft:
-        draft.write_bytes(("\n".join(lines) + "\n").encode())
+    write_unquoted(rows, path)
 
 
 def read_predictions(

@@ -9,7 +9,7 @@ from typing import TypeAlias
 import pandas as pd
 
 from lightning_app.corpus.files import File, list_files
-from lightning_app.corpus.formats import comedi, plain, wug
+from lightning_app.corpus.formats import comedi, plain, semeval, wug
 from lightning_app.corpus.languages import language_name
 from lightning_app.corpus.merge import merge
 from lightning_app.corpus.problems import raise_errors, summary
@@ -30,7 +30,7 @@ def read_corpus(
     language: str | None = None,
     skip_bad: str | Path | None = None,
 ) -> Corpus:
-    """Read CoMeDi, word usage graphs, DURel downloads or plain tables. Stop at any error.
+    """Read CoMeDi, word usage graphs, DURel downloads, tables or XML. Stop at any error.
 
     Args:
         data: A file, folder or zip archive, several of them, or a DataFrame.
@@ -91,6 +91,7 @@ def _read_paths(
     folders: list[comedi.Folder] = []
     graphs: list[wug.Graph] = []
     tables: list[File] = []
+    documents: list[File] = []
     for root in roots:
         files = list_files(root)
         alone = [file for file in files if file.name.endswith(plain.SUFFIXES)]
@@ -100,16 +101,19 @@ def _read_paths(
             tables += alone
         elif found_folders := comedi.find_folders(files, task):
             folders += found_folders
+        elif found_documents := semeval.find_files(files):
+            documents += found_documents
         else:
             raise WickitError(
-                f"{root}: not CoMeDi, word usage graphs, a DURel download or one table "
-                f"({', '.join(plain.SUFFIXES)})"
+                f"{root}: not CoMeDi, word usage graphs, a DURel download, SemEval's XML or one "
+                f"table ({', '.join(plain.SUFFIXES)})"
             )
     if split and folders:
         folders = [folder for folder in folders if folder.split == split] or folders[:1]
     return [
         *([comedi.read(folders)] if folders else []),
         *([wug.read(graphs)] if graphs else []),
+        *map(semeval.read, documents),
         *(corpus for file in tables for corpus in plain.read(file, language)),
     ]
 

@@ -1,5 +1,7 @@
 """Tables on disk, in which users' text stays text."""
 
+import itertools
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -67,3 +69,24 @@ def _write_workbook(table: pd.DataFrame, path: Path) -> None:
         sheet.write_row(0, 0, list(table.columns), book.add_format({"bold": True}))
         for number, row in enumerate(table.itertuples(index=False, name=None), start=1):
             sheet.write_row(number, 0, row)
+
+
+def write_unquoted(table: pd.DataFrame, path: Path) -> None:
+    """Write a file of the word usage graphs' kind: tab-separated, with no quoting."""
+    table = table.astype(str)
+    if any(cells.str.contains(r"[\t\r\n]").any() for _, cells in table.items()):
+        raise WickitError(f"{path.name} has no quoting, so names cannot hold tabs or line breaks")
+    lines = map("\t".join, [table.columns, *table.itertuples(index=False, name=None)])
+    with atomic.new_file(path) as draft:
+        draft.write_bytes(("\n".join(lines) + "\n").encode())
+
+
+def file_name(text: str, taken: set[str]) -> str:
+    """A name for users' text that is no path, and that no system takes for one in `taken`."""
+    name = stem = re.sub(r"[^\w .-]|^[. -]", "_", text)[:60] or "_"
+    for number in itertools.count(2):
+        if name.casefold() not in taken:
+            break
+        name = f"{stem}-{number}"
+    taken.add(name.casefold())
+    return name

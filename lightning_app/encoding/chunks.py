@@ -8,6 +8,7 @@ from lightning_app.encoding.pieces import Use
 
 # About a minute's work for a small CPU: this bounds memory, and what an interruption loses.
 CHUNK_CHARACTERS = 200_000
+CHUNK_USES = 1024
 
 
 def chunks(uses: Sequence[Use]) -> Iterator[list[Use]]:
@@ -17,7 +18,7 @@ def chunks(uses: Sequence[Use]) -> Iterator[list[Use]]:
     for use in sorted(uses, key=lambda use: -len(use.context)):
         chunk.append(use)
         size += len(use.context)
-        if size >= CHUNK_CHARACTERS:
+        if size >= CHUNK_CHARACTERS or len(chunk) == CHUNK_USES:
             yield chunk
             chunk, size = [], 0
     if chunk:

@@ -3,18 +3,11 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 import torch
 from torch import Tensor
 
 from lightning_app.corpus.tables import Corpus
-from lightning_app.encoding.cache import VectorCache
-from lightning_app.encoding.encoder import Encoder
-from lightning_app.encoding.pieces import Use
-
-
-def as_uses(table: pd.DataFrame) -> list[Use]:
-    return list(map(Use, *(table[name].tolist() for name in Use._fields)))
+from lightning_app.encoding.cache import Encodes, VectorCache
 
 
 class PairVectors:
@@ -28,34 +21,36 @@ class PairVectors:
     """
 
     def __init__(
-        self, corpus: Corpus, encoder: Encoder, cached: bool = True, share: tuple[int, int] = (0, 1)
+        self, corpus: Corpus, encoder: Encodes, cached: bool = True, share: tuple[int, int] = (0, 1)
     ) -> None:
         table, self.sides = corpus.paired_uses()
-        self.uses = as_uses(table)
+        self.uses = encoder.uses(table)
         self.encoder = encoder
         self.stored: np.ndarray | None = None
         if cached:
             cache = VectorCache(encoder)
-            rank, ranks = share
-            if ranks > 1:
-                # No barrier follows, so none can time out: a rank that is done helps the others.
-                cache.fill(self.uses[rank::ranks])
-            self.sides = cache.fill(self.uses)[self.sides]
+            self.rows = cache.fill(self.uses, share)
             self.stored = cache.vectors
 
     def __len__(self) -> int:
         return len(self.sides)
 
-    def __getitem__(self, pairs: np.ndarray | slice) -> tuple[Tensor, Tensor]:
-        """Return e1 and e2, each [pairs, layers, width]."""
-        sides = self.sides[pairs].T
+    def linked(self, pairs: np.ndarray | slice) -> tuple[Tensor, Tensor]:
+        """Return the vectors of the pairs' uses, each once, and the pairs' places: [2, pairs]."""
+        uses, places = np.unique(self.sides[pairs].T, return_inverse=True)
         if self.stored is not None:
-            both = torch.from_numpy(self.stored[sides])
+            vectors = torch.from_numpy(self.stored[self.rows[uses]])
         else:
-            rows, places = np.unique(sides, return_inverse=True)
-            vectors = self.encoder.encode([self.uses[row] for row in rows])
-            both = vectors[torch.from_numpy(places.reshape(sides.shape))]
-        return both[0], both[1]
+            vectors = self.encoder.encode([self.uses[use] for use in uses])
+        return vectors, torch.from_numpy(places.reshape(2, -1))
+
+    def __getitem__(self, pairs: np.ndarray | slice) -> tuple[Tensor, Tensor]:
+        """Return e1 and e2, each with a row for each pair."""
+        if self.stored is not None:
+            both = torch.from_numpy(self.stored[self.rows[self.sides[pairs].T]])
+            return both[0], both[1]
+        vectors, places = self.linked(pairs)
+        return vectors[places[0]], vectors[places[1]]
 
     def batches(self, size: int = 1024) -> Iterator[tuple[slice, Tensor, Tensor]]:
         """Yield every pair in order: which rows, e1 and e2."""

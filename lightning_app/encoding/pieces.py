@@ -16,6 +16,11 @@ class Use(NamedTuple):
     end: int
     identifier: str = ""
 
+    def saying(self, word: str) -> "Use":
+        """The same context with another word as its target."""
+        context = self.context[: self.start] + word + self.context[self.end :]
+        return Use(context, self.start, self.start + len(word), self.identifier)
+
 
 class Window(NamedTuple):
     """Piece ids, of which ``ids[first:last]`` are the target's."""
@@ -23,6 +28,10 @@ class Window(NamedTuple):
     ids: list[int]
     first: int
     last: int
+
+    def whole(self) -> "Window":
+        """The same pieces, all of them read."""
+        return Window(self.ids, 0, len(self.ids))
 
 
 class Windower:

@@ -93,6 +93,10 @@ class Source:
         return self._setting("hidden_size")
 
     @property
+    def inner_width(self) -> int:
+        return self._setting("intermediate_size")
+
+    @property
     def max_pieces(self) -> int:
         positions = self._setting("max_position_embeddings")
         # RoBERTa and its kin count positions from after the padding id: 514 positions take 512.

@@ -17,7 +17,7 @@ BERT_FAMILY = ("bert", "roberta", "xlm-roberta", "camembert")
 
 
 class Transformer(nn.Module):
-    """Gives the mean over each target's pieces in the chosen layers: [uses, layers, width]."""
+    """The frozen encoder."""
 
     def __init__(self, source: Source, layers: Sequence[int], dtype: torch.dtype) -> None:
         super().__init__()
@@ -31,14 +31,19 @@ class Transformer(nn.Module):
                 module.to(dtype)
 
     def forward(self, batch: Packed) -> Tensor:
+        """The mean over each target's pieces in the chosen layers: [uses, layers, width]."""
+        pieces = self.pieces(batch)
+        sums = pieces.new_zeros(len(batch.sizes), *pieces.shape[1:])
+        sums.index_add_(0, torch.repeat_interleave(batch.sizes), pieces)
+        return sums / batch.sizes[:, None, None]
+
+    def pieces(self, batch: Packed) -> Tensor:
+        """The state of each target piece: [pieces, layers, width]."""
         reduced = self.dtype != torch.float32
         with torch.autocast(batch.targets.device.type, self.dtype, enabled=reduced):
             direct = self.model.config.model_type in BERT_FAMILY
             states = self._bert_states(batch) if direct else self._any_states(batch)
-        pieces = torch.stack([states[layer].float() for layer in self.layers], dim=1)
-        sums = pieces.new_zeros(len(batch.sizes), *pieces.shape[1:])
-        sums.index_add_(0, torch.repeat_interleave(batch.sizes), pieces)
-        return sums / batch.sizes[:, None, None]
+        return torch.stack([states[layer].float() for layer in self.layers], dim=1)
 
     def _bert_states(self, batch: Packed) -> list[Tensor]:
         hidden = torch.cat([self.model.embeddings(ids).flatten(0, 1) for ids in batch.runs])
@@ -72,6 +77,14 @@ class Transformer(nn.Module):
             layer: torch.cat([states[layer].flatten(0, 1) for states in runs])[batch.targets]
             for layer in self.layers
         }
+
+
+def load_blocks(source: Source, layers: Sequence[int]) -> list[nn.Module]:
+    """The blocks above these layers."""
+    model = _load(source, max(layers) + 1)
+    if model.config.model_type not in BERT_FAMILY:
+        raise WickitError(f"{source.name}: only {', '.join(BERT_FAMILY)} can be tuned")
+    return [model.encoder.layer[layer] for layer in layers]
 
 
 def _load(source: Source, top: int) -> Any:

@@ -29,7 +29,8 @@ class Booster(Protocol):
         task: Task,
         settings: EnsembleSettings,
         path: Path,
-    ) -> None: ...
+    ) -> list[float]:
+        """Save the booster, and return its training loss after each round."""
 
 
 class CatBoost:
@@ -54,7 +55,7 @@ class CatBoost:
         task: Task,
         settings: EnsembleSettings,
         path: Path,
-    ) -> None:
+    ) -> list[float]:
         import catboost
 
         objective: dict[str, Any] = {"loss_function": "RMSE"}
@@ -69,6 +70,7 @@ class CatBoost:
                 "depth": settings.depth,
                 "random_seed": settings.seed,
                 "thread_count": _threads(),
+                "task_type": "GPU" if _has_gpu() else "CPU",
                 "allow_writing_files": False,  # or it leaves catboost_info/ in the working folder
                 "logging_level": "Silent",
             }
@@ -81,10 +83,11 @@ class CatBoost:
                     return True
 
             try:
-                model.fit(features, targets, callbacks=[Advance()])
+                model.fit(features, targets, callbacks=None if _has_gpu() else [Advance()])
             except catboost.CatBoostError as error:
                 raise WickitError(f"CatBoost cannot train on this data: {error}") from error
         model.save_model(str(path))
+        return list(model.get_evals_result()["learn"][objective["loss_function"]])
 
 
 class XGBoost:
@@ -108,7 +111,7 @@ class XGBoost:
         task: Task,
         settings: EnsembleSettings,
         path: Path,
-    ) -> None:
+    ) -> list[float]:
         import xgboost
 
         objective: dict[str, Any] = {"objective": "reg:squarederror"}
@@ -122,7 +125,9 @@ class XGBoost:
             "colsample_bytree": settings.column_share,
             "seed": settings.seed,
             "nthread": _threads(),
+            "device": "cuda" if xgboost.build_info()["USE_CUDA"] and _has_gpu() else "cpu",
         }
+        losses: dict[str, Any] = {}
         data = xgboost.QuantileDMatrix(features, targets, max_bin=settings.bins, nthread=_threads())
         with _progress("XGBoost", settings) as bar:
 
@@ -131,11 +136,27 @@ class XGBoost:
                     bar.update()
                     return False
 
-            model = xgboost.train(parameters, data, settings.iterations, callbacks=[Advance()])
+            model = xgboost.train(
+                parameters,
+                data,
+                settings.iterations,
+                evals=[(data, "train")],
+                evals_result=losses,
+                verbose_eval=False,
+                callbacks=[Advance()],
+            )
+        model.set_param("device", "cpu")  # a model folder must open on any machine
         model.save_model(path)
+        return [float(loss) for loss in losses["train"].popitem()[1]]
 
 
 BOOSTERS: dict[str, type[Booster]] = {"catboost": CatBoost, "xgboost": XGBoost}
+
+
+def _has_gpu() -> bool:
+    from catboost.utils import get_gpu_device_count  # torch must not be loaded to ask
+
+    return bool(get_gpu_device_count())
 
 
 def _threads() -> int:

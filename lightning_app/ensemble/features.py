@@ -97,5 +97,6 @@ class ExportedFeatures:
         if not path.exists():
             log.info("Training %s for %s on %d pairs", library, task, len(rows))
             with atomic.new_file(path) as draft:
-                BOOSTERS[library].train(features, targets, task, settings, draft)
+                losses = BOOSTERS[library].train(features, targets, task, settings, draft)
+                path.with_suffix(".json").write_text(json.dumps(losses))
         return path

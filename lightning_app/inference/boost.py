@@ -1,5 +1,6 @@
 """From exported features to a model folder with boosters."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -8,7 +9,8 @@ from lightning_app.ensemble.combined import Ensemble, booster_file
 from lightning_app.ensemble.features import ExportedFeatures
 from lightning_app.ensemble.settings import EnsembleSettings
 from lightning_app.errors import WickitError
-from lightning_app.inference.manifest import Manifest
+from lightning_app.inference.manifest import CURVES, Manifest
+from lightning_app.metrics.curves import Readout
 from lightning_app.metrics.readout import read_out
 from lightning_app.metrics.scores import Scores, official_scores
 
@@ -40,6 +42,11 @@ def boost(features: str | Path, out: str | Path, settings: EnsembleSettings) -> 
         shutil.copytree(exported.folder / "model", draft, dirs_exist_ok=True)
         for name, path in files.items():
             shutil.copyfile(path, draft / name)
+        losses = {
+            Path(name).stem: json.loads(path.with_suffix(".json").read_bytes())
+            for name, path in files.items()
+        }
+        (draft / CURVES).write_text(json.dumps(losses))
         manifest.write(draft)
 
     dev = exported.pairs[exported.pairs.split == "dev"]
@@ -47,4 +54,4 @@ def boost(features: str | Path, out: str | Path, settings: EnsembleSettings) -> 
         return {}
     ensemble = Ensemble(Path(out), weights, manifest.class_weights)
     outputs = ensemble.outputs(exported.features[dev.index])
-    return official_scores(dev, read_out(outputs, dev.language.to_numpy(str), {}))
+    return official_scores(dev, read_out(outputs, dev.language.to_numpy(str), Readout()))

@@ -1,20 +1,26 @@
 """``model.json``, which says what a model folder holds. It names no class and no code."""
 
+import hashlib
 import json
+import re
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from lightning_app.corpus.tables import Task
 from lightning_app.encoding.settings import EncoderSettings
 from lightning_app.ensemble.combined import Weights
 from lightning_app.errors import WickitError
-from lightning_app.metrics.cuts import Cuts
+from lightning_app.metrics.curves import Readout
 from lightning_app.versions import check_version
 
 FORMAT_VERSION = 1
 MANIFEST = "model.json"
 NETWORK = "network.safetensors"
+CURVES = "booster-losses.json"
 
 
 @dataclass
@@ -24,28 +30,35 @@ class Manifest:
     Attributes:
         encoder: The settings, pinned to one revision.
         fingerprints: Of the encoder's weights and tokenizer.
-        network: The arguments of `PairNetwork`.
-        cuts: By language, for a model that cuts a cosine.
+        network: The arguments of `PairNetwork`, or of `MetricNetwork` if they have ``metric``.
+        readout: What its cosine means in each language, if it has one.
         boosters: Each task's weight for each library.
         class_weights: For the boosters' four probabilities, if they are balanced.
+        held_out: For each member of a learned metric, the training words that it has not seen.
         trained_on: Counts and a fingerprint of the data, for the network and for the boosters.
     """
 
     encoder: EncoderSettings
     fingerprints: dict[str, str]
     network: dict[str, Any]
-    cuts: Cuts = field(default_factory=dict)
+    readout: Readout = field(default_factory=Readout)
     boosters: Weights = field(default_factory=dict)
     class_weights: list[float] = field(default_factory=list)
+    held_out: list[list[str]] = field(default_factory=list)
     trained_on: dict[str, Any] = field(default_factory=dict)
 
     @property
     def tasks(self) -> set[Task]:
         return {*self.network["tasks"], *self.boosters}
 
+    def held_out_by(self, table: pd.DataFrame) -> np.ndarray | None:
+        """The member that held out each row's word, or -1 if the word is new to all."""
+        members = {word: number for number, words in enumerate(self.held_out) for word in words}
+        return np.array([members.get(word, -1) for word in word_marks(table)]) if members else None
+
     def write(self, folder: Path) -> None:
         content = {"format_version": FORMAT_VERSION, **asdict(self)}
-        (folder / MANIFEST).write_text(json.dumps(content, indent=2) + "\n")
+        (folder / MANIFEST).write_text(_lists_on_one_line(json.dumps(content, indent=2)) + "\n")
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
@@ -58,6 +71,20 @@ class Manifest:
             content = json.loads(path.read_bytes())
             check_version(folder, content, FORMAT_VERSION)
             del content["format_version"]
-            return cls(**content | {"encoder": EncoderSettings(**content["encoder"])})
+            content["encoder"] = EncoderSettings(**content["encoder"])
+            content["readout"] = Readout(**content["readout"])
+            return cls(**content)
         except (ValueError, TypeError, KeyError) as error:
             raise WickitError(f"{path}: damaged ({error})") from error
+
+
+def word_marks(table: pd.DataFrame) -> pd.Series:
+    """A short digest of each row's language and lemma. A model holds none of its data's text."""
+    words = table.language + "\n" + table.lemma
+    return words.map({word: hashlib.sha256(word.encode()).hexdigest()[:10] for word in set(words)})
+
+
+def _lists_on_one_line(text: str) -> str:
+    """Curves and marks would take thousands of lines. No string holds a raw line break."""
+    items = r'\[\n(\s*([-+.e0-9]+|"[0-9a-f]{10}"),?\n)+\s*\]'
+    return re.sub(items, lambda found: "".join(found[0].split()), text)

@@ -1,55 +1,72 @@
 """A finished model, whichever way it was trained."""
 
 import shutil
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
+from torch import Tensor
 
 from lightning_app import atomic
 from lightning_app.corpus.pairing import with_pairs
 from lightning_app.corpus.predictions import NAMES, prediction_table
 from lightning_app.corpus.read import Data, as_corpus
 from lightning_app.corpus.tables import Corpus
-from lightning_app.encoding.cache import VectorCache
+from lightning_app.encoding.cache import Encodes, VectorCache
+from lightning_app.encoding.devices import fill_on_devices, launched_share
 from lightning_app.encoding.encoder import Encoder
-from lightning_app.encoding.pairs import PairVectors, as_uses
+from lightning_app.encoding.pairs import PairVectors
 from lightning_app.encoding.settings import EncoderSettings
 from lightning_app.ensemble.combined import Ensemble, booster_file
 from lightning_app.ensemble.features import write_features
 from lightning_app.errors import WickitError
+from lightning_app.inference.embedder import Embedder
 from lightning_app.inference.manifest import NETWORK, Manifest
 from lightning_app.metrics.readout import join_outputs, read_out
+from lightning_app.nn.metric import MetricNetwork
 from lightning_app.nn.network import PairNetwork, as_arrays
+from lightning_app.resources import DEFAULT_MODEL, find_model
+
+Network = PairNetwork | MetricNetwork
 
 
 class Model:
     """An encoder, a network on its vectors, and perhaps boosters on the network's features."""
 
-    def __init__(self, manifest: Manifest, network: PairNetwork, folder: Path = Path()) -> None:
+    def __init__(self, manifest: Manifest, network: Network, folder: Path = Path()) -> None:
         self.manifest = manifest
         self.network = network.eval()
         self.folder = folder
         self.ensemble = Ensemble(folder, manifest.boosters, manifest.class_weights)
 
     @classmethod
-    def load(cls, folder: str | Path) -> "Model":
-        folder = Path(folder)
+    def load(cls, name: str | Path = DEFAULT_MODEL) -> "Model":
+        """Open a model folder, or a shipped model by its name."""
+        folder = find_model(name)
         manifest = Manifest.read(folder)
         try:
-            network = PairNetwork(**manifest.network)
+            kind = MetricNetwork if "metric" in manifest.network else PairNetwork
+            network = kind(**manifest.network)
             network.load_state_dict(load_file(folder / NETWORK))
         except (SafetensorError, RuntimeError, TypeError, KeyError) as error:
             raise WickitError(f"{folder}: {NETWORK} is damaged or is another model's") from error
         return cls(manifest, network, folder)
 
     @classmethod
-    def of(cls, encoder: Encoder, network: PairNetwork) -> "Model":
+    def given(cls, model: "Model | str | Path | None") -> "Model":
+        return model if isinstance(model, Model) else cls.load(model or DEFAULT_MODEL)
+
+    @classmethod
+    def of(cls, encoder: Encoder, network: Network) -> "Model":
         """The model that puts the network on the encoder's vectors."""
+        if isinstance(network, MetricNetwork):
+            network.load_state_dict(network.stored())  # as it will be when loaded
         manifest = Manifest(encoder.pinned, encoder.source.fingerprints, network.settings)
         model = cls(manifest, network)
         model.encoder = encoder
@@ -67,34 +84,68 @@ class Model:
         encoder.source.verify(self.manifest.fingerprints)
         return encoder
 
+    @cached_property
+    def embedder(self) -> Encodes:
+        """All of the work that is done once for a use."""
+        return _embedder(self.encoder, self.network)
+
     def save(self, folder: str | Path) -> None:
+        network = self.network
+        tensors = network.stored() if isinstance(network, MetricNetwork) else network.state_dict()
         with atomic.new_folder(Path(folder)) as draft:
             self.manifest.write(draft)
-            (draft / NETWORK).write_bytes(save(self.network.state_dict()))
+            (draft / NETWORK).write_bytes(save(tensors))
             for task, weights in self.manifest.boosters.items():
                 for name in (booster_file(task, library) for library in weights):
                     shutil.copyfile(self.folder / name, draft / name)
 
+    def embed(self, uses: pd.DataFrame, devices: int = 1) -> tuple[np.ndarray, np.ndarray]:
+        """Put a table's uses in the cache. Return its vectors, and each use's row among them."""
+        cache, read = VectorCache(self.embedder), self.embedder.uses(uses)
+        if devices > 1 and (missing := cache.missing(read)):
+            build = partial(_on_device, self.manifest.encoder, self.network.cpu())
+            fill_on_devices(build, missing, devices)
+        rows = cache.fill(read, launched_share())
+        return cache.vectors, rows
+
     @torch.no_grad()
+    def outputs(self, corpus: Corpus, cache: bool = True) -> dict[str, np.ndarray]:
+        """What the network and the boosters compute for each pair."""
+        if not self.manifest.tasks:
+            raise WickitError("the model predicts nothing yet; `wickit boost` finishes it")
+        if isinstance(self.network, MetricNetwork) and not self.manifest.boosters:
+            return {"cosine": self.cosines(corpus, cache)}
+        batches = []
+        for _, e1, e2 in PairVectors(corpus, self.embedder, cache, launched_share()).batches():
+            batch = as_arrays(self.network.compare(e1, e2)) if self.network.tasks else {}
+            if self.manifest.boosters:
+                batch |= self.ensemble.outputs(self.network.features(e1, e2).numpy())
+            batches.append(batch)
+        return join_outputs(batches)
+
+    def cosines(self, corpus: Corpus, cache: bool = True) -> np.ndarray:
+        """Of each pair's two vectors: the learned metric's, or else the encoder's."""
+        vectors = PairVectors(corpus, self.embedder, cache, launched_share())
+        # A few at a time, so that they stay in the processor's cache.
+        both = (
+            (e1.flatten(1).float(), e2.flatten(1).float()) for _, e1, e2 in vectors.batches(128)
+        )
+        unit = isinstance(self.network, MetricNetwork)
+        product = torch.linalg.vecdot if unit else torch.cosine_similarity
+        return torch.cat([product(e1, e2) for e1, e2 in both]).numpy()
+
     def judge(
-        self, data: Data | Corpus, language: str | None = None, cache: bool = True
+        self, data: Data | Corpus, language: str | None = None, cache: bool = True, devices: int = 1
     ) -> pd.DataFrame:
         """Return a row for each pair, in order: its names, the predictions, and its own columns.
 
         Uses that come without pairs are paired within each lemma.
         """
         corpus = with_pairs(as_corpus(data, language))
-        if not self.manifest.tasks:
-            raise WickitError("the model predicts nothing yet; `wickit boost` finishes it")
-        batches = []
-        for _, e1, e2 in PairVectors(corpus, self.encoder, cache).batches():
-            outputs = self.network.outputs(self.network(e1, e2)) if self.network.tasks else {}
-            batch = as_arrays(outputs)
-            if self.manifest.boosters:
-                batch |= self.ensemble.outputs(self.network.features(e1, e2).numpy())
-            batches.append(batch)
-        languages = corpus.pairs.language.to_numpy(str)
-        predicted = read_out(join_outputs(batches), languages, self.manifest.cuts)
+        if cache and devices > 1:
+            self.embed(corpus.paired_uses()[0], devices)
+        languages = corpus.pairs.language.to_numpy(object)
+        predicted = read_out(self.outputs(corpus, cache), languages, self.manifest.readout)
         return prediction_table(corpus, predicted)
 
     def judge_pair(
@@ -106,18 +157,31 @@ class Model:
         return dict(judged.to_dict("records")[0])
 
     def vectors(self, data: Data | Corpus, language: str | None = None) -> pd.DataFrame:
-        """Return the encoder's vector of each use, in order, indexed by identifier."""
-        uses, cache = as_corpus(data, language).uses, VectorCache(self.encoder)
-        rows = cache.fill(as_uses(uses))
-        return pd.DataFrame(cache.vectors[rows].mean(axis=1), index=uses.identifier)
+        """Return each use's vector, in order, indexed by identifier."""
+        uses = as_corpus(data, language).uses
+        stored, rows = self.embed(uses)
+        found = stored[rows].astype(np.float32)
+        return pd.DataFrame(found.mean(axis=1) if found.ndim > 2 else found, index=uses.identifier)
 
-    @torch.no_grad()
     def export(self, corpus: Corpus, folder: str | Path, cache: bool = True) -> None:
         """Write every pair's features and labels, with the network that gave them, for `boost`."""
         corpus = replace(corpus, pairs=corpus.pairs.replace({"split": {"": "train"}}))
         train = corpus.select(corpus.pairs.split == "train")
         with atomic.new_folder(Path(folder)) as draft:
-            vectors = PairVectors(corpus, self.encoder, cache)
-            batches = (self.network.features(e1, e2).numpy() for _, e1, e2 in vectors.batches())
-            write_features(draft, corpus.pairs, batches, train.describe())
+            write_features(draft, corpus.pairs, self._features(corpus, cache), train.describe())
             self.save(draft / "model")
+
+    @torch.no_grad()
+    def _features(self, corpus: Corpus, cache: bool) -> Iterator[np.ndarray]:
+        members = self.manifest.held_out_by(corpus.pairs)
+        for rows, e1, e2 in PairVectors(corpus, self.embedder, cache).batches():
+            own: tuple[Tensor, ...] = () if members is None else (torch.from_numpy(members[rows]),)
+            yield self.network.features(e1, e2, *own).numpy()
+
+
+def _embedder(encoder: Encoder, network: Network) -> Encodes:
+    return Embedder(encoder, network) if isinstance(network, MetricNetwork) else encoder
+
+
+def _on_device(settings: EncoderSettings, network: Network, device: torch.device) -> Encodes:
+    return _embedder(Encoder(settings, device), network)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lightning_app.metrics.agreement import coincidence_alpha
-from lightning_app.metrics.scores import MEASURES, Scores
+from lightning_app.metrics.scores import MEASURES, Scores, official_scores
 
 Interval = tuple[float, float]
 RESAMPLES = 1000
@@ -43,32 +43,55 @@ RESAMPLED: dict[str, Callable[..., np.ndarray]] = {"alpha": resampled_alpha, "rh
 
 
 def intervals(
-    pairs: pd.DataFrame, predicted: pd.DataFrame, scores: Scores, seed: int = 0
+    pairs: pd.DataFrame, predicted: pd.DataFrame, scores: Scores
 ) -> dict[str, dict[str, Interval]]:
     """An interval for each of the scores. Lemmas are drawn within their language.
 
     A language with one lemma has nothing to draw, so it and the average have no interval.
     """
-    random = np.random.default_rng(seed)
-    count = int(np.clip(MOST_WORK // len(pairs), FEWEST_RESAMPLES, RESAMPLES))
+    return {name: _middle(_samples(pairs, predicted, name, own)) for name, own in scores.items()}
+
+
+def differences(
+    pairs: pd.DataFrame, first: pd.DataFrame, second: pd.DataFrame
+) -> dict[str, dict[str, tuple[float, ...]]]:
+    """How much higher the first predictions score, with an interval from shared draws."""
+    scores, others = official_scores(pairs, first), official_scores(pairs, second)
     found = {}
-    for name, own in scores.items():
-        label = MEASURES[name][0]
-        samples = {}
-        for language, rows in pairs.loc[pairs[label].notna()].groupby("language"):
-            if np.isnan(own[str(language)]):
-                continue
-            lemma, names = pd.factorize(rows.lemma)
-            draws = random.multinomial(len(names), np.full(len(names), 1 / len(names)), count)
+    for name in (name for name in scores if name in others):
+        ours = _samples(pairs, first, name, scores[name])
+        theirs = _samples(pairs, second, name, others[name])
+        ranges = _middle({key: ours[key] - theirs[key] for key in ours if key in theirs})
+        found[name] = {
+            key: (value - others[name][key], *ranges.get(key, ()))
+            for key, value in scores[name].items()
+        }
+    return found
+
+
+def _samples(
+    pairs: pd.DataFrame, predicted: pd.DataFrame, name: str, scores: dict[str, float]
+) -> dict[str, np.ndarray]:
+    random = np.random.default_rng(0)
+    count = int(np.clip(MOST_WORK // len(pairs), FEWEST_RESAMPLES, RESAMPLES))
+    label = MEASURES[name][0]
+    samples = {}
+    for language, rows in pairs.loc[pairs[label].notna()].groupby("language"):
+        lemma, names = pd.factorize(rows.lemma)
+        draws = random.multinomial(len(names), np.full(len(names), 1 / len(names)), count)
+        if not np.isnan(scores[str(language)]):
             values = rows[label].to_numpy(), predicted[label][rows.index].to_numpy()
             sample = RESAMPLED[name](*values, lemma, draws)
             samples[str(language)] = sample if len(names) > 1 else np.full(count, np.nan)
-        if not np.isnan(own["average"]):
-            samples["average"] = np.mean(list(samples.values()), axis=0)
-        found[name] = {
-            language: (float(low), float(high))
-            for language, sample in samples.items()
-            if np.isfinite(sample).any()
-            for low, high in [np.nanquantile(sample, [0.025, 0.975])]
-        }
-    return found
+    if not np.isnan(scores["average"]):
+        samples["average"] = np.mean(list(samples.values()), axis=0)
+    return samples
+
+
+def _middle(samples: dict[str, np.ndarray]) -> dict[str, Interval]:
+    return {
+        language: (float(low), float(high))
+        for language, sample in samples.items()
+        if np.isfinite(sample).any()
+        for low, high in [np.nanquantile(sample, [0.025, 0.975])]
+    }

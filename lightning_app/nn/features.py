@@ -16,14 +16,14 @@ class Standardiser(nn.Module):
     mean: Tensor
     deviation: Tensor
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, *shape: int) -> None:
         super().__init__()
-        self.register_buffer("mean", torch.zeros(width))
-        self.register_buffer("deviation", torch.ones(width))
+        self.register_buffer("mean", torch.zeros(shape))
+        self.register_buffer("deviation", torch.ones(shape))
 
     def fit(self, batches: Iterable[Tensor]) -> None:
-        count, moments = 0, torch.zeros(2, len(self.mean), dtype=torch.float64)
-        for batch in map(Tensor.double, batches):
+        count, moments = 0, torch.zeros(2, *self.mean.shape, dtype=torch.float64)
+        for batch in (batch.cpu().double() for batch in batches):
             count += len(batch)
             moments += torch.stack([batch.sum(dim=0), batch.square().sum(dim=0)])
         mean, square = moments / count

@@ -1,15 +1,16 @@
 """From two vectors to a prediction for each task."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, cast
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from lightning_app.corpus.tables import Task
+from lightning_app.corpus.tables import LABEL, Task
 from lightning_app.errors import WickitError
 from lightning_app.nn.adapters import TwinAdapters
+from lightning_app.nn.batch import Batch
 from lightning_app.nn.features import FEATURES, Features, Standardiser
 from lightning_app.nn.heads import CosineHead, DisagreementHead, Head, RatingHead
 
@@ -119,6 +120,22 @@ class PairNetwork(nn.Module):
         features = self.combine(e1, e2)
         hidden = [trunk(e1, e2, features) for trunk in self.trunks]
         return {task: self.head(task)(hidden[i % len(hidden)]) for i, task in enumerate(self.tasks)}
+
+    def standardise(self, batches: Iterable[Tensor]) -> None:
+        cast(Standardiser, self.scaler).fit(e.mean(dim=1) for e in batches)
+
+    def balance(self, ratings: Tensor) -> None:
+        cast(RatingHead, self.head("ogwic")).balance(ratings)
+
+    def losses(self, batch: Batch) -> dict[str, Tensor]:
+        raw = self(batch.e1, batch.e2)
+        return {task: self.head(task).loss(raw[task], getattr(batch, LABEL[task])) for task in raw}
+
+    def predict(self, batch: Batch) -> dict[str, Tensor]:
+        return self.compare(batch.e1, batch.e2)
+
+    def compare(self, e1: Tensor, e2: Tensor) -> dict[str, Tensor]:
+        return self.outputs(self(e1, e2))
 
     def outputs(self, raw: dict[Task, Tensor]) -> dict[str, Tensor]:
         return {k: v for task in self.tasks for k, v in self.head(task).outputs(raw[task]).items()}

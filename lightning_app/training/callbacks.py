@@ -12,8 +12,9 @@ from torch import Tensor
 from lightning_app.errors import WickitError
 from lightning_app.metrics.readout import read_out
 from lightning_app.metrics.scores import Scores
+from lightning_app.nn.batch import Batch
 from lightning_app.nn.network import as_arrays
-from lightning_app.training.dataset import Batch, PairDataset
+from lightning_app.training.dataset import PairDataset
 from lightning_app.training.metrics import ByLanguage, OrdinalAlpha, SpearmanRho
 
 MONITOR = "val/score"
@@ -51,7 +52,9 @@ class LanguageScores(Callback):
         dataloader_idx: int = 0,
     ) -> None:
         arrays = as_arrays(outputs)
-        predicted = read_out(arrays, self._data.languages[batch.row.cpu().numpy()], pl_module.cuts)
+        predicted = read_out(
+            arrays, self._data.languages[batch.row.cpu().numpy()], pl_module.readout
+        )
         for label, metric in self._metrics.values():
             metric.update(
                 torch.tensor(predicted[label].to_numpy(), device=pl_module.device), batch.row

@@ -1,12 +1,14 @@
 """Keeping the best and the last epoch, and opening checkpoints safely."""
 
 import shutil
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 import torch
 from lightning.pytorch import Trainer
 from lightning.pytorch.callbacks import ModelCheckpoint
+from lightning.pytorch.plugins import TorchCheckpointIO
 
 from lightning_app import atomic
 from lightning_app.errors import WickitError
@@ -28,11 +30,23 @@ def read_checkpoint(path: str | Path) -> dict[str, Any]:
     return dict(checkpoint)
 
 
-class LastCheckpoint(ModelCheckpoint):
-    """Keeps ``last.ckpt``, to resume from. Lightning's `save_last` follows only the best."""
+class WholeCheckpoints(TorchCheckpointIO):
+    """Lightning drafts a checkpoint in the temporary folder, and a copy from there can be cut."""
 
-    def __init__(self, folder: Path) -> None:
-        super().__init__(folder, "last", enable_version_counter=False)
+    def save_checkpoint(self, checkpoint: Any, path: Any, storage_options: Any = None) -> None:
+        with atomic.new_file(Path(path)) as draft, draft.open("wb") as file:
+            torch.save(checkpoint, file)
+
+
+class LastCheckpoint(ModelCheckpoint):
+    """Keeps ``last.ckpt``, to resume from: after each validation, or every so many minutes.
+
+    Lightning's `save_last` follows only the best.
+    """
+
+    def __init__(self, folder: Path, minutes: float | None = None) -> None:
+        every = None if minutes is None else timedelta(minutes=minutes)
+        super().__init__(folder, "last", train_time_interval=every, enable_version_counter=False)
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         """A resumed run has a folder of its own, where no earlier path applies."""

@@ -1,14 +1,22 @@
 """Any data set, as vectors for training, validation, testing and prediction."""
 
+import math
 import os
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any, cast
 
+import numpy as np
+import pandas as pd
 from lightning.pytorch import LightningDataModule
-from torch.utils.data import DataLoader, DistributedSampler
+from torch import Tensor
+from torch.utils.data import DataLoader
 
-from lightning_app.corpus.labels import warn_if_all_agreed
+from lightning_app.corpus.formats import wic
+from lightning_app.corpus.labels import vote_shares, warn_if_all_agreed
+from lightning_app.corpus.linked import thinned
 from lightning_app.corpus.pairing import with_pairs
 from lightning_app.corpus.read import read_corpus
 from lightning_app.corpus.splits import with_splits
@@ -17,10 +25,15 @@ from lightning_app.encoding.encoder import Encoder
 from lightning_app.encoding.pairs import PairVectors
 from lightning_app.encoding.settings import EncoderSettings
 from lightning_app.errors import WickitError
+from lightning_app.nn.batch import Batch
 from lightning_app.resources import SAMPLE
-from lightning_app.training.dataset import Batch, PairDataset, as_fetched
+from lightning_app.training.batches import Batches, Plan, by_uses, in_parts, linked
+from lightning_app.training.dataset import PairDataset, as_fetched
 
-EVALUATION_BATCH = 1024
+EVALUATION_PAIRS, EVALUATION_USES = 1024, 384
+FEWEST_PAIRS = 100
+STANDARDISING_PAIRS = 1024
+ADVICE = "; `wickit calibrate` adapts a shipped model to a small study"
 SPLITS: dict[str, list[Split | None]] = {
     "fit": ["train", "dev"],
     "validate": ["dev"],
@@ -40,6 +53,9 @@ class PairDataModule(LightningDataModule):
         encoder: EncoderSettings = EncoderSettings(),  # noqa: B008  (only read)
         cache: bool = True,
         batch_size: int = 32,
+        linked_uses: int | None = None,
+        uses_per_lemma: int | None = None,
+        extra: list[str] = [],  # noqa: B006
         tasks: list[Task] = ["ogwic", "diswic"],  # noqa: B006
     ) -> None:
         """Read the data at once, so that a fault in it stops the job before any model loads.
@@ -50,19 +66,29 @@ class PairDataModule(LightningDataModule):
             skip_bad: Leave out the rows in error, and write them to this table.
             encoder: How uses become vectors.
             cache: Whether to keep vectors on disk. Otherwise each batch is encoded on the fly.
-            batch_size: Pairs in a training step, on each device.
+            batch_size: Pairs in a training step, on each device; with linked uses, lemmas.
+            linked_uses: Draw so many uses of each lemma in a step, and every pair among them.
+            uses_per_lemma: Train on at most so many linked uses of each lemma, to save encoding.
+            extra: Files of WiC, XL-WiC, MCL-WiC or AM2iCo, for a learned metric to train on too.
             tasks: Training keeps the pairs that have a label for any of these.
         """
         super().__init__()
         if batch_size < 1:
             raise WickitError(f"batch_size must be 1 or more, not {batch_size}")
-        data = SAMPLE if path is None else path
-        self._read = partial(read_corpus, data, language=language, skip_bad=skip_bad)
+        if any(count is not None and count < 2 for count in (linked_uses, uses_per_lemma)):
+            raise WickitError("linked_uses and uses_per_lemma must be 2 or more")
+        if extra and not linked_uses:
+            raise WickitError("data.extra is for a learned metric, with data.linked_uses")
+        self.paths = [str(SAMPLE)] if path is None else [path] if isinstance(path, str) else path
+        self.language = language
+        self._read = partial(read_corpus, self.paths, language=language, skip_bad=skip_bad)
         self.read()
         self.settings = encoder
         self.cache = cache
-        self.batch_size = batch_size
+        self.batch_size, self.linked_uses = batch_size, linked_uses
+        self.uses_per_lemma, self.extra = uses_per_lemma, extra
         self.tasks = tasks
+        self._parts: dict[Split, Corpus] = {}
         self._datasets: dict[Split | None, PairDataset] = {}
 
     def read(self, subtask: Task | None = None) -> None:
@@ -70,9 +96,9 @@ class PairDataModule(LightningDataModule):
         self.corpus = with_pairs(self._read(task=subtask))
 
     @cached_property
-    def width(self) -> int:
-        """The size of a use's vector."""
-        return Encoder(self.settings).source.width
+    def sizes(self) -> dict[str, Any]:
+        """Of the vectors, for building a network before there is a device."""
+        return Encoder(self.settings).sizes
 
     @cached_property
     def encoder(self) -> Encoder:
@@ -86,13 +112,20 @@ class PairDataModule(LightningDataModule):
         """The pairs that a stage works on. No split is every pair, for prediction."""
         if split is None:
             return self.corpus
+        if split not in self._parts:
+            self._parts[split] = self._select(split)
+        return self._parts[split]
+
+    def _select(self, split: Split) -> Corpus:
         if split == "test" and (self.corpus.pairs.split == "").all():
             corpus = self.corpus
         else:
             corpus = self.divided.select(self.divided.pairs.split == split)
         if corpus.pairs.empty:
             if split == "dev":
-                raise WickitError("too little to train on: it takes two lemmas to hold one out")
+                raise WickitError(
+                    f"too little to train on: it takes two lemmas to hold one out{ADVICE}"
+                )
             raise WickitError(f"the data has no {split} split")
         for task in self.tasks:
             if corpus.pairs[LABEL[task]].isna().all():
@@ -100,7 +133,16 @@ class PairDataModule(LightningDataModule):
                     f"the data's {split} split has no {task} labels; "
                     "a label takes two or more judgments of a pair"
                 )
-        return corpus.labelled(self.tasks) if split == "train" else corpus
+        if split != "train":
+            return corpus
+        # A metric learns from any judgment, also where there are too few for a label.
+        judged = ~np.isnan(vote_shares(corpus)[:, 0])
+        corpus = corpus.select(judged) if self.linked_uses else corpus.labelled(self.tasks)
+        if len(corpus.pairs) < FEWEST_PAIRS:
+            count = f"{len(corpus.pairs)} labelled pairs, and it takes {FEWEST_PAIRS}"
+            raise WickitError(f"too little to train on: {count}{ADVICE}")
+        corpus = thinned(corpus, self.uses_per_lemma) if self.uses_per_lemma else corpus
+        return wic.with_extra(corpus, [Path(path) for path in self.extra])
 
     def dataset(self, split: Split | None) -> PairDataset:
         if split not in self._datasets:
@@ -122,28 +164,57 @@ class PairDataModule(LightningDataModule):
             self.dataset(split)
 
     def train_dataloader(self) -> DataLoader[Batch]:
-        return self._loader("train", self.batch_size, shuffle=True)
+        pairs = self.part("train").pairs
+        seed = int(os.environ.get("PL_GLOBAL_SEED", 0))  # from seed_everything, on all ranks
+
+        def plan(epoch: int) -> Plan:
+            random = np.random.default_rng([seed, epoch])
+            if self.linked_uses:
+                return linked(pairs, self.batch_size, self.linked_uses, random)
+            return in_parts(random.permutation(len(pairs)), self.batch_size)
+
+        def done() -> int:
+            trainer = self.trainer
+            return trainer.fit_loop.epoch_loop.batch_progress.current.ready if trainer else 0
+
+        return self._loader("train", plan, done)
+
+    def held_out_dataloader(self) -> DataLoader[Batch]:
+        """The training pairs once each. Extra ones have labels of another kind, and stay out."""
+        pairs = self.part("train").pairs
+        return self._in_order("train", pairs[pairs.split != wic.EXTRA])
 
     def val_dataloader(self) -> DataLoader[Batch]:
-        return self._loader("dev")
+        return self._in_order("dev", self.part("dev").pairs)
 
     def test_dataloader(self) -> DataLoader[Batch]:
-        return self._loader("test")
+        return self._in_order("test", self.part("test").pairs)
 
     def predict_dataloader(self) -> DataLoader[Batch]:
-        return self._loader(None)
+        return self._in_order(None, self.corpus.pairs)
+
+    def some_vectors(self) -> Iterator[Tensor]:
+        """Those of a fixed sample of training pairs, the same on every rank."""
+        vectors = self.dataset("train").vectors
+        rows = np.random.default_rng(0).permutation(len(vectors))[:STANDARDISING_PAIRS]
+        return (vectors.linked(part)[0] for part in in_parts(rows, EVALUATION_USES // 2))
+
+    def _in_order(self, split: Split | None, pairs: pd.DataFrame) -> DataLoader[Batch]:
+        if self.linked_uses or self.settings.tuned:
+            return self._loader(split, lambda _: by_uses(pairs, EVALUATION_USES))
+        size = min(EVALUATION_PAIRS, math.ceil(len(pairs) / self._share[1]))
+        return self._loader(split, lambda _: in_parts(pairs.index.to_numpy(copy=True), size))
 
     def _loader(
-        self, split: Split | None, size: int = EVALUATION_BATCH, shuffle: bool = False
+        self, split: Split | None, plan: Callable[[int], Plan], done: Callable[[], int] = int
     ) -> DataLoader[Batch]:
-        dataset = self.dataset(split)
-        rank, ranks = self._share
-        # Also on one device: its order follows from the seed and the epoch alone.
-        seed = int(os.environ.get("PL_GLOBAL_SEED", 0))  # from seed_everything, on all ranks
-        sampler: Any = DistributedSampler(dataset, ranks, rank, shuffle, seed)
-        # No workers: a batch from the cache takes microseconds, less than handing it over would.
+        # No workers: a batch from the cache takes less time than handing it over would.
         return DataLoader(
-            dataset, batch_size=size, sampler=sampler, collate_fn=cast(Any, as_fetched)
+            self.dataset(split),
+            batch_size=None,
+            sampler=Batches(plan, self._share, done),
+            collate_fn=cast(Any, as_fetched),
+            pin_memory=self.encoder.device.type == "cuda",
         )
 
     @property

@@ -1,24 +1,13 @@
 """Pairs as batches of tensors."""
 
-from typing import NamedTuple
-
 import numpy as np
 import torch
-from torch import Tensor
 from torch.utils.data import Dataset
 
+from lightning_app.corpus.labels import SCALE, vote_shares
 from lightning_app.corpus.tables import Corpus
 from lightning_app.encoding.pairs import PairVectors
-
-
-class Batch(NamedTuple):
-    """A missing label is NaN."""
-
-    row: Tensor  # the pairs' places in their data set
-    e1: Tensor  # [pairs, layers, width]
-    e2: Tensor
-    rating: Tensor
-    disagreement: Tensor
+from lightning_app.nn.batch import Batch
 
 
 class PairDataset(Dataset[Batch]):
@@ -28,18 +17,18 @@ class PairDataset(Dataset[Batch]):
         self.corpus = corpus
         self.vectors = vectors
         self.languages = corpus.pairs.language.to_numpy(str)
-        self.labels = corpus.pairs[["rating", "disagreement"]].to_numpy(np.float32).T
+        pairs = corpus.pairs.assign(mean=vote_shares(corpus) @ SCALE)
+        self.labels = pairs[["rating", "disagreement", "mean"]].to_numpy(np.float32).T
+        groups = (pairs.groupby(key).ngroup() for key in (["language"], ["language", "lemma"]))
+        self.groups = np.stack(list(groups))
 
     def __len__(self) -> int:
         return len(self.vectors)
 
-    def __getitem__(self, row: int) -> Batch:
-        return self.__getitems__([row])
-
-    def __getitems__(self, indices: list[int]) -> Batch:
-        rows = np.asarray(indices)
-        rating, disagreement = torch.from_numpy(self.labels[:, rows])
-        return Batch(torch.from_numpy(rows), *self.vectors[rows], rating, disagreement)
+    def __getitem__(self, rows: np.ndarray) -> Batch:
+        facts = (fact for table in (self.labels, self.groups) for fact in table[:, rows])
+        vectors, sides = self.vectors.linked(rows)
+        return Batch(torch.from_numpy(rows), vectors, sides, *map(torch.from_numpy, facts))
 
 
 def as_fetched(batch: Batch) -> Batch:

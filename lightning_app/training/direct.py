@@ -1,12 +1,25 @@
 """The organisers' baselines, which are fitted in one go and not by gradient steps."""
 
+from typing import Any, cast
+
 import numpy as np
 import torch
 from torch import nn
 
+from lightning_app.metrics.curves import Readout
 from lightning_app.metrics.cuts import Cuts, fit_language_cuts
 from lightning_app.nn.network import PairNetwork
 from lightning_app.training.dataset import PairDataset
+
+
+def solve(network: PairNetwork, data: PairDataset, ridge: float = 0.0) -> Readout:
+    device = next(network.parameters(), torch.empty(0)).device
+    network.cpu()  # where the vectors are; a few sums need no GPU
+    if "diswic" in network.tasks:
+        solve_least_squares(network, data, cast(Any, network.head("diswic")).linear, ridge)
+    readout = Readout(solve_cuts(network, data) if "ogwic" in network.tasks else {})
+    network.to(device)
+    return readout
 
 
 @torch.no_grad()

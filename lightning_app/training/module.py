@@ -1,22 +1,24 @@
 """Training and prediction steps for any pair network."""
 
+import os
+from dataclasses import asdict
 from typing import Any, Literal, cast
 
 import torch
 from lightning.pytorch import LightningModule
 from torch import Tensor
 
-from lightning_app.corpus.tables import LABEL
 from lightning_app.errors import WickitError
-from lightning_app.metrics.cuts import Cuts
-from lightning_app.nn.features import Standardiser
-from lightning_app.nn.heads import DisagreementHead, RatingHead
+from lightning_app.metrics.curves import Readout
+from lightning_app.nn.batch import Batch
+from lightning_app.nn.metric import MetricNetwork, MetricSettings
 from lightning_app.nn.network import PairNetwork
-from lightning_app.training.dataset import Batch, PairDataset
-from lightning_app.training.direct import solve_cuts, solve_least_squares
+from lightning_app.training import direct
+from lightning_app.training.held_out import held_out_readout
 from lightning_app.versions import check_version
 
 CHECKPOINT_VERSION = 1
+WARM_UP = 0.06  # of the steps, under the linear schedule
 
 
 class PairModule(LightningModule):
@@ -24,100 +26,140 @@ class PairModule(LightningModule):
 
     def __init__(
         self,
-        width: int,
+        sizes: dict[str, Any],
         solver: Literal["adamw", "direct"] = "adamw",
         learning_rate: float = 1e-4,
+        schedule: Literal["constant", "linear"] = "constant",
         weight_decay: float = 0.01,
         ogwic_weight: float = 1.0,
         diswic_weight: float = 1.0,
         balanced: bool = False,
         ridge: float = 0.0,
+        metric: MetricSettings = MetricSettings(),  # noqa: B008  (only read)
         **network: Any,
     ) -> None:
         """Build the network from the remaining arguments.
 
         Args:
-            width: The size of a use's vector.
+            sizes: Of the encoder's vectors, as `Encoder.sizes` gives them.
             solver: Gradient steps, or the baselines' direct fit: cuts and least squares.
             learning_rate: AdamW's.
+            schedule: Linear rises to that rate over the first steps, and falls to 0 by the last.
             weight_decay: AdamW's.
             ogwic_weight: The weight of the rating's cross-entropy in the loss.
             diswic_weight: The weight of the disagreement's squared error in the loss.
             balanced: Whether each of the four ratings weighs the same in the loss, however rare.
             ridge: The penalty on the squared weights of the direct least-squares fit.
+            metric: A learned metric, in place of the paper's network.
         """
         super().__init__()
         self.save_hyperparameters(logger=False)
-        self.network = PairNetwork(width=width, **network)
-        self.weights = {"ogwic": ogwic_weight, "diswic": diswic_weight}
-        self.optimizer_settings = {"lr": learning_rate, "weight_decay": weight_decay}
+        # Checkpoints hold plain values only.
+        self.hparams["metric"] = own = metric if isinstance(metric, dict) else asdict(metric)
+        self.network: PairNetwork | MetricNetwork = PairNetwork(width=sizes["width"], **network)
+        shape = self.network.settings
+        if own["members"]:
+            self.network = MetricNetwork(sizes, self.network.tasks, own)
+        if not list(self.parameters()):  # distributed training refuses a module without any
+            self.idle = torch.nn.Parameter(torch.zeros(1))
+        self.weights = {"ogwic": ogwic_weight, "diswic": diswic_weight, "ranking": 1.0}
+        self.learning_rate, self.schedule, self.weight_decay = learning_rate, schedule, weight_decay
         self.balanced, self.ridge = balanced, ridge
-        self.cuts: Cuts = {}
+        self.readout = Readout()
         self.automatic_optimization = solver == "adamw"
         if min(learning_rate, weight_decay, ogwic_weight, diswic_weight, ridge) < 0:
             raise WickitError("the learning rate, penalties and loss weights cannot be negative")
-        shape = self.network.settings
-        if solver == "direct" and (shape["hidden"] or shape["adapters"] != "none"):
-            raise WickitError("solver: direct needs hidden: [] and adapters: none")
+        if sizes["tuned"] and not own["members"]:
+            raise WickitError("data.encoder.tuned needs a learned metric: set model.metric.members")
+        if solver == "direct" and (
+            shape["hidden"] or shape["adapters"] != "none" or own["members"]
+        ):
+            raise WickitError("solver: direct needs hidden: [], adapters: none and no metric")
         if "ogwic" in shape["tasks"] and (solver == "direct") != (shape["features"] == "cosine"):
             raise WickitError("for ogwic, solver: direct and features: cosine go together")
+
+    def setup(self, stage: str) -> None:
+        if isinstance(self.network, MetricNetwork):
+            self.network.blocks = self._data.encoder.tuned_blocks
+
+    @property
+    def _data(self) -> Any:
+        return cast(Any, self.trainer).datamodule
 
     def configure_optimizers(self) -> torch.optim.Optimizer | None:
         if not self.automatic_optimization:
             return None
         # At 32 pairs a step, the update is a large part of the work.
         fused = not (self.trainer.gradient_clip_val and self.trainer.precision == "16-mixed")
-        settings = cast(dict[str, Any], self.optimizer_settings)
-        return torch.optim.AdamW(self.parameters(), fused=fused, **settings)
+        return torch.optim.AdamW(self.parameters(), fused=fused)
 
     def on_train_start(self) -> None:
-        # A resumed optimiser comes with its old settings, and the user's new ones must win.
-        for optimizer in self.trainer.optimizers:
-            for group in optimizer.param_groups:
-                group.update(self.optimizer_settings)
+        self._steps = self.trainer.estimated_stepping_batches
+        if self.schedule == "linear" and not 0 <= self._steps < float("inf"):
+            raise WickitError("schedule: linear needs trainer.max_epochs or trainer.max_steps")
+        network, fresh = self.network, self.global_step == 0
+        if isinstance(network, MetricNetwork):
+            if fresh:
+                network.standardise(own.to(self.device) for own in self._data.some_vectors())
+            return
         loader: Any = self.trainer.train_dataloader  # plain gradient steps take any batches
-        if isinstance(self.network.scaler, Standardiser) and self.global_step == 0:
-            sides = (e for _, *pair in loader.dataset.vectors.batches() for e in pair)
-            self.network.scaler.fit(e.mean(dim=1) for e in sides)
+        if network.settings["standardise"] and fresh:
+            network.standardise(e for _, *pair in loader.dataset.vectors.batches() for e in pair)
         if not self.automatic_optimization:
-            self._solve(loader.dataset)
-        elif self.balanced and "ogwic" in self.network.tasks:
-            ratings = torch.tensor(loader.dataset.labels[0])
-            cast(RatingHead, self.network.head("ogwic")).balance(ratings)
+            with torch.autocast(self.device.type, enabled=False):
+                self.readout = direct.solve(network, loader.dataset, self.ridge)
+        elif self.balanced and "ogwic" in network.tasks:
+            network.balance(torch.tensor(loader.dataset.labels[0]))
 
-    def _solve(self, data: PairDataset) -> None:
-        with torch.autocast(self.device.type, enabled=False):
-            if "ogwic" in self.network.tasks:
-                self.cuts = solve_cuts(self.network, data)
-            if "diswic" in self.network.tasks:
-                head = cast(DisagreementHead, self.network.head("diswic"))
-                solve_least_squares(self.network, data, head.linear, self.ridge)
+    def on_train_batch_start(self, batch: Batch, index: int) -> None:
+        # Rate and dropout follow from the step, so a resumed run goes on as an unbroken one
+        # would, and with the user's new settings if there are any.
+        rate = self.learning_rate
+        if self.schedule == "linear":
+            step, steps = self.global_step, max(self._steps, 1)
+            rate *= max(
+                0, min(1, (step + 1) / (WARM_UP * steps), (1 - step / steps) / (1 - WARM_UP))
+            )
+        for group in (group for own in self.trainer.optimizers for group in own.param_groups):
+            group.update(lr=rate, weight_decay=self.weight_decay)
+        seed = int(os.environ.get("PL_GLOBAL_SEED", 0))
+        seed = hash((seed, self.current_epoch, index, self.global_rank)) % 2**32
+        (torch.default_generator if self.device.type == "cpu" else torch).manual_seed(seed)
 
     def training_step(self, batch: Batch, index: int) -> Tensor | None:
         if not self.automatic_optimization:
             cast(Any, self.optimizers()).step()  # does nothing, but checkpoints wait for a step
             return None
-        raw = self.network(batch.e1, batch.e2)
-        losses = {
-            task: self.network.head(task).loss(raw[task], getattr(batch, LABEL[task]))
-            for task in self.network.tasks
-        }
-        loss = torch.stack([self.weights[task] * losses[task] for task in losses]).sum()
+        losses = self.network.losses(batch)
+        loss = torch.stack([self.weights[name] * losses[name] for name in losses]).sum()
         # Logging is slow beside a small step, so only the steps that the logger keeps do it.
         if (self.global_step + 1) % max(self.trainer.log_every_n_steps, 1) == 0:  # type: ignore[attr-defined]
             self.log("train/loss", loss, prog_bar=True)
-            self.log_dict({f"train/loss/{task}": value for task, value in losses.items()})
+            self.log_dict({f"train/loss/{name}": value for name, value in losses.items()})
         return loss
 
+    def on_validation_start(self) -> None:
+        if self.trainer.state.fn == "fit":
+            self.fit_readout()
+
+    def fit_readout(self) -> None:
+        """A learned metric's cuts and curves must follow its weights."""
+        if isinstance(self.network, MetricNetwork):
+            self.readout = held_out_readout(self, self.network, self._data.held_out_dataloader())
+
     def predict_step(self, batch: Batch, index: int) -> dict[str, Tensor]:
-        return self.network.outputs(self.network(batch.e1, batch.e2))
+        return self.network.predict(batch)
 
     validation_step = test_step = predict_step
 
+    def on_train_end(self) -> None:
+        if not (self.readout.cuts or self.readout.curves):  # the run never validated
+            self.fit_readout()
+
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["format_version"] = CHECKPOINT_VERSION
-        checkpoint["cuts"] = self.cuts
+        checkpoint["readout"] = asdict(self.readout)
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         check_version("the checkpoint", checkpoint, CHECKPOINT_VERSION)
-        self.cuts = checkpoint["cuts"]
+        self.readout = Readout(**checkpoint["readout"])

@@ -1,31 +1,22 @@
 """A run's own folder and the loggers that write to it."""
 
 import itertools
-import logging
+import json
 import os
+import platform
 from contextlib import suppress
-from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 
-from lightning.pytorch.loggers import CSVLogger, Logger, TensorBoardLogger, WandbLogger
+from lightning.pytorch import Trainer
+from lightning.pytorch.loggers import CSVLogger, Logger, TensorBoardLogger
 from lightning.pytorch.utilities import rank_zero_only
 
+from lightning_app.corpus.tables import Split
 from lightning_app.errors import WickitError
+from lightning_app.training.datamodule import PairDataModule
 
-log = logging.getLogger(__name__)
-
-
-@dataclass
-class WandbSettings:
-    """Weights & Biases, which is used only if a project is named.
-
-    Args:
-        project: The project to log to.
-        entity: The user or team that owns it.
-    """
-
-    project: str | None = None
-    entity: str | None = None
+PACKAGES = ["wickit", "torch", "lightning", "transformers", "tokenizers", "numpy"]
 
 
 def new_run_folder(root: Path, name: str) -> Path:
@@ -49,19 +40,17 @@ def local_loggers(folder: Path) -> list[Logger]:
     ]
 
 
-def wandb_logger(folder: Path, settings: WandbSettings) -> Logger:
-    """Online if the user is logged in, else offline: a job must never wait at a prompt."""
-    import wandb
-
-    offline = os.environ.get("WANDB_MODE") == "offline" or not wandb.login(
-        prompt=False, verify=False
-    )
-    if offline:
-        log.info("Weights & Biases is offline. Upload with: wandb sync %s/wandb/offline-*", folder)
-    return WandbLogger(
-        name=f"{folder.parent.name}/{folder.name}",
-        save_dir=folder,
-        mode="offline" if offline else None,
-        project=settings.project,
-        entity=settings.entity,
-    )
+def write_facts(folder: Path, data: PairDataModule, splits: list[Split], trainer: Trainer) -> None:
+    """``run.json``: what it takes, beside the config, to repeat the run or to trust it."""
+    facts = {
+        "versions": {"python": platform.python_version(), **{n: version(n) for n in PACKAGES}},
+        "seed": int(os.environ.get("PL_GLOBAL_SEED", 0)),
+        "device": trainer.strategy.root_device.type,
+        "processes": trainer.world_size,
+        "data": {
+            "path": [str(Path(path).expanduser().resolve()) for path in data.paths],
+            "language": data.language,
+            **{str(split): data.part(split).describe() for split in splits},
+        },
+    }
+    (folder / "run.json").write_text(json.dumps(facts, indent=2) + "\n")

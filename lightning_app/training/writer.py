@@ -4,14 +4,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from lightning.pytorch import Callback, Trainer
 
 from lightning_app.corpus.predictions import prediction_table, write_predictions
 from lightning_app.corpus.tables import Task
-from lightning_app.metrics.readout import join_outputs, read_out
+from lightning_app.metrics.readout import read_out
+from lightning_app.nn.batch import Batch
 from lightning_app.nn.network import as_arrays
-from lightning_app.training.dataset import Batch
+from lightning_app.training.gather import gather_rows
 
 
 class PredictionWriter(Callback):
@@ -33,16 +33,10 @@ class PredictionWriter(Callback):
         self._batches.append(as_arrays({**outputs, "row": batch.row}))
 
     def on_predict_epoch_end(self, trainer: Trainer, pl_module: Any) -> None:
-        ranks = [self._batches] * trainer.world_size
-        if trainer.world_size > 1:
-            torch.distributed.all_gather_object(ranks, self._batches)
-        self._batches = []
+        outputs, self._batches = gather_rows(self._batches, trainer.world_size), []
         if not trainer.is_global_zero:
             return
-        outputs = join_outputs([batch for batches in ranks for batch in batches])
-        rows, first = np.unique(outputs.pop("row"), return_index=True)
-        data = trainer.predict_dataloaders.dataset  # type: ignore[union-attr]
-        outputs = {name: values[first] for name, values in outputs.items()}
-        predicted = read_out(outputs, data.languages[rows], pl_module.cuts)
+        data, rows = trainer.predict_dataloaders.dataset, outputs["row"]  # type: ignore[union-attr]
+        predicted = read_out(outputs, data.languages[rows], pl_module.readout)
         corpus = data.corpus.select(data.corpus.pairs.index.isin(rows))
         write_predictions(prediction_table(corpus, predicted), self.path, self.task)

@@ -1,0 +1,24 @@
+# The recipe of the shipped model `accurate`: a learned metric on XLM-R large, for both tasks.
+name: accurate
+model:
+  metric:
+    members: 4
+    rank: 16
+  learning_rate: 1.5e-3
+  schedule: linear
+data:
+  encoder:
+    name: FacebookAI/xlm-roberta-large
+    layers: [16, 17, 18]
+    tuned: 6
+    window: 40
+    special_tokens: true
+    target: lemma
+    precision: fastest
+  uses_per_lemma: 48
+  batch_size: 16  # lemmas
+  linked_uses: 12
+trainer:
+  max_epochs: 2
+  gradient_clip_val: 1.0
+  log_every_n_steps: 10

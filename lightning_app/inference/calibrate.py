@@ -1,0 +1,100 @@
+"""A model's cuts and curves, adapted to a study's judgments."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from lightning_app.corpus.labels import SCALE, count_votes, vote_shares
+from lightning_app.corpus.read import Data, as_corpus
+from lightning_app.corpus.tables import Corpus
+from lightning_app.errors import WickitError
+from lightning_app.inference.model import Model
+from lightning_app.metrics.curves import PROBABILITIES, Readout, fit_readout
+from lightning_app.metrics.readout import read_out
+from lightning_app.metrics.scores import official_scores
+
+FOLDS = 5
+FEWEST_PAIRS = 30
+# What each score decides on.
+PARTS = {"alpha": [], "rho": ["disagreement"], "log likelihood": PROBABILITIES}
+
+
+@dataclass
+class Calibration:
+    """The model, and ``language score before after kept`` on pairs that were held out."""
+
+    model: Model
+    scores: pd.DataFrame
+
+
+def calibrate(
+    data: Data | Corpus, model: Model | str | Path | None = None, language: str | None = None
+) -> Calibration:
+    """Refit a model's cuts and curves. Each is kept as it was unless it gains when held out."""
+    corpus = as_corpus(data, language)
+    corpus = corpus.select(~np.isnan(vote_shares(corpus)[:, 0]))
+    if len(corpus.pairs) < FEWEST_PAIRS:
+        count = len(corpus.pairs)
+        raise WickitError(f"{corpus.name}: has {count} judged pairs, and it takes {FEWEST_PAIRS}")
+    original = Model.given(model)
+    old = original.manifest.readout
+    if not old.cuts or original.manifest.boosters:
+        raise WickitError("calibrating takes a model that cuts a cosine, as the shipped ones do")
+    # Studies often judge a pair once, and that judgment is then the best rating there is.
+    votes = count_votes(corpus.judgments, len(corpus.pairs))
+    rating = corpus.pairs.rating.mask(votes.sum(axis=1) == 1, votes[:, 1:] @ SCALE)
+    corpus = replace(corpus, pairs=corpus.pairs.assign(rating=rating))
+    cosine = original.outputs(corpus)["cosine"]
+
+    readout, rows = Readout(dict(old.cuts), dict(old.curves)), []
+    for name in corpus.pairs.language.unique():
+        own = (corpus.pairs.language == name).to_numpy()
+        part = corpus.select(own)
+        if len(part.pairs) < FOLDS:
+            continue
+        before = _scores(
+            part, read_out({"cosine": cosine[own]}, part.pairs.language.to_numpy(), old)
+        )
+        after, new = (
+            _scores(part, _held_out(part, cosine[own], old)),
+            fit_readout(part, cosine[own], old),
+        )
+        for score, value in before.items():
+            if gains := after[score] > value:
+                if score == "alpha":
+                    readout.cuts[name] = new.cuts_for(name)
+                changed = {column: new.curves[name][column] for column in PARTS[score]}
+                readout.curves[name] = readout.curves_for(name) | changed
+            rows.append((name, score, value, after[score], "calibrated" if gains else "original"))
+    trained_on = original.manifest.trained_on | {"calibration": corpus.describe()}
+    manifest = replace(original.manifest, readout=readout, trained_on=trained_on)
+    scores = pd.DataFrame(rows, columns=["language", "score", "before", "after", "kept"])
+    return Calibration(Model(manifest, original.network, original.folder), scores)
+
+
+def _held_out(corpus: Corpus, cosine: np.ndarray, start: Readout) -> pd.DataFrame:
+    """Predict each fold from the others. Folds are lemmas if there are enough, and else pairs."""
+    groups = corpus.pairs.groupby("lemma").ngroup().to_numpy()
+    if groups.max() + 1 < FOLDS:
+        groups = np.arange(len(groups))
+    folds = np.random.default_rng(0).permutation(groups.max() + 1)[groups] % FOLDS
+    parts = []
+    for out in (folds == fold for fold in range(FOLDS)):
+        readout = fit_readout(corpus.select(~out), cosine[~out], start)
+        predicted = read_out(
+            {"cosine": cosine[out]}, corpus.pairs.language.to_numpy()[out], readout
+        )
+        parts.append(predicted.set_axis(np.flatnonzero(out)))
+    return pd.concat(parts).sort_index()
+
+
+def _scores(corpus: Corpus, predicted: pd.DataFrame) -> dict[str, float]:
+    scores = {
+        name: own["average"] for name, own in official_scores(corpus.pairs, predicted).items()
+    }
+    if "p1" in predicted:
+        likelihoods = vote_shares(corpus) * np.log(predicted[PROBABILITIES].to_numpy())
+        scores["log likelihood"] = float(likelihoods.sum(axis=1).mean())
+    return scores

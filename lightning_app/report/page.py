@@ -1,0 +1,46 @@
+"""One HTML file that opens offline: its style, its script and its data are all inside."""
+
+import json
+import math
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from lightning_app import atomic
+
+PAGES = files(__package__) / "pages"
+
+
+def write_page(name: str, data: dict[str, Any], path: Path) -> None:
+    """Users' text travels only as JSON, and the scripts only ever show it as text."""
+    from plotly.offline import get_plotlyjs
+
+    def part(file: str) -> str:
+        return (PAGES / file).read_text(encoding="utf-8")
+
+    page = Template(part("page.html")).substitute(
+        style=part("page.css"),
+        body=part(f"{name}.html"),
+        data=json.dumps(without_nan(data), ensure_ascii=False).replace("<", "\\u003c"),
+        plotly=get_plotlyjs(),
+        script=part("page.js") + part(f"{name}.js"),
+    )
+    with atomic.new_file(path) as draft:
+        draft.write_text(page, encoding="utf-8")
+
+
+def without_nan(value: Any) -> Any:
+    """JSON has no NaN and no infinity."""
+    if isinstance(value, dict):
+        return {key: without_nan(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [without_nan(inner) for inner in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def snippet(context: str, start: int, end: int, reach: int = 160) -> list[str]:
+    """The text before the target, the target, and the text after it."""
+    before, after = context[max(start - reach, 0) : start], context[end : end + reach]
+    cut_before, cut_after = start > reach, len(context) - end > reach
+    return ["…" * cut_before + before, context[start:end], after + "…" * cut_after]

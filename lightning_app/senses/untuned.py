@@ -1,0 +1,31 @@
+"""Senses from no labelled data: the pretrained encoder's own vectors, standardised."""
+
+from dataclasses import asdict
+
+from lightning_app.corpus.read import read_corpus
+from lightning_app.encoding.encoder import Encoder
+from lightning_app.encoding.settings import EncoderSettings
+from lightning_app.inference.model import Model
+from lightning_app.metrics.curves import Readout
+from lightning_app.metrics.cuts import ANY_LANGUAGE
+from lightning_app.nn.metric import MetricNetwork, MetricSettings
+from lightning_app.resources import SAMPLE
+
+NAME = "untuned"
+SETTINGS = EncoderSettings(
+    layers=[9, 10, 11], window=40, special_tokens=True, precision="fastest", target="lemma"
+)
+# The middle one was chosen on SemCor-WSI. The others only give the threshold its range.
+CUTS = [0.4, 0.6, 0.8]
+
+
+def untuned_model(settings: EncoderSettings = SETTINGS) -> Model:
+    """A metric before any training. The sample's text, without its labels, sets its scaler."""
+    encoder = Encoder(settings)
+    network = MetricNetwork(encoder.sizes, ["ogwic"], asdict(MetricSettings(2, 1)))
+    for parameter in network.parameters():
+        parameter.detach().zero_()
+    network.standardise([encoder.encode(encoder.uses(read_corpus(SAMPLE).uses))])
+    model = Model.of(encoder, network)
+    model.manifest.readout = Readout({ANY_LANGUAGE: CUTS})
+    return model

@@ -1,0 +1,112 @@
+"""The reports, in a real browser."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from selenium import webdriver
+from selenium.webdriver import ActionChains
+from selenium.webdriver.support.wait import WebDriverWait
+
+from lightning_app import read_corpus
+from lightning_app.metrics.intervals import differences
+from lightning_app.resources import SAMPLE
+
+SCRIPT = "</script><script>window.ran=1</script><img src=x onerror='window.ran=1'><!--"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (driver := shutil.which("chromedriver")):
+        pytest.skip("needs chromium and chromium-driver")
+    options = webdriver.ChromeOptions()
+    for flag in (
+        "--headless",
+        "--no-sandbox",
+        "--disable-dev-shm-usage",
+        "--window-size=1400,1000",
+    ):
+        options.add_argument(flag)
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as opened:
+        yield opened
+
+
+def find(browser, selector):
+    return browser.find_elements("css selector", selector)
+
+
+def wait_for(browser, selector, text=""):
+    def found(_):
+        own = browser.execute_script(
+            "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)", selector
+        )
+        return any(text in content for content in own)
+
+    WebDriverWait(browser, 20).until(found)
+
+
+def assert_quiet(browser):
+    assert browser.execute_script("return window.ran") is None
+    assert browser.execute_script("return performance.getEntriesByType('resource')") == []
+    assert [entry for entry in browser.get_log("browser") if entry["level"] == "SEVERE"] == []
+
+
+def test_the_sense_report_shows_a_hundred_words_and_keeps_text_as_text(browser, metric, wickit):
+    rows = [(f"w{n}", f"{k} a <t>w{n}</t>", 1900 + k % 2) for n in range(97) for k in range(4)]
+    rows += [("../x", f"{SCRIPT} <t>x</t>", 1900), ("机制", "投融资<t>机制</t>。", 1901)]
+    rows += [("ключ", "Ржавый <t>ключ</t> лежал", 1900), ("ключ", "Бьёт <t>ключ</t>", 1901)]
+    pd.DataFrame(rows, columns=["lemma", "context", "date"]).to_csv("uses.csv", index=False)
+    wickit("senses", "uses.csv", "--model", metric, "--out", "out")
+    assert {path.name for path in Path().iterdir()} == {"uses.csv", "out"}
+    browser.get(Path("out/report.html").resolve().as_uri())
+    assert len(find(browser, "#words tr")) == 100
+    wait_for(browser, "#shares .bars")
+    find(browser, "#columns button")[-1].click()
+    changes = [row.text.split()[-1] for row in find(browser, "#words tr")]
+    assert changes[:98] == sorted(changes[:98], reverse=True) and changes[-1] == "n/a"
+
+    (search,) = find(browser, "#search")
+    for query, lemma, sentence in [
+        ("ржавый", "ключ", "Ржавый ключ лежал"),
+        ("融资", "机制", "投融资机制。"),
+        ("onerror", "../x", SCRIPT),
+    ]:
+        search.clear()
+        search.send_keys(query)
+        wait_for(browser, "#lemma", lemma)
+        wait_for(browser, "#found li", sentence)
+    ActionChains(browser).move_to_element(find(browser, "#map .point")[0]).perform()
+    wait_for(browser, "#map .hovertext", "<script>")
+    assert find(browser, "#senses mark")[0].text == "x"
+    assert_quiet(browser)
+
+
+def test_the_run_report_compares_runs(browser, metric_run, fit, wickit):
+    other = fit("linear-diswic")
+    wickit("report", metric_run, other, "--out", "runs.html")
+    browser.get(Path("runs.html").resolve().as_uri())
+    titles = [title.text for title in find(browser, "h2")]
+    assert {"α by language", "train/loss", "Confusion", "Calibration"} <= set(titles)
+    assert "linear-diswic/version_0 against fast/version_0" in titles
+    assert len(find(browser, ".plot")) == len(find(browser, ".js-plotly-plot")) == 7
+    assert len(find(browser, ".prose mark")) == 60
+    assert_quiet(browser)
+
+
+def test_a_report_refuses_data_that_has_changed(fit, wickit, sample):
+    run = fit("baseline-ogwic", "--data.path", sample)
+    assert json.loads((run / "run.json").read_text())["seed"] == 0
+    shutil.rmtree(sample / "dev/english")
+    assert "not the data that it ran on" in wickit("report", run, fails=True).err
+    assert wickit("report", run, "--data", SAMPLE).out.strip() == str(run / "report.html")
+
+
+def test_a_paired_interval_tells_a_real_difference_from_none():
+    pairs = read_corpus(SAMPLE / "train").pairs
+    right = pairs[["rating"]].fillna(1)
+    worse = right.mask(right.index.to_series() % 3 == 0, 5 - right, axis=0)
+    assert differences(pairs, worse, worse)["alpha"]["average"] == (0, 0, 0)
+    gap, low, high = differences(pairs, right, worse)["alpha"]["average"]
+    assert 0 < low < gap < high
