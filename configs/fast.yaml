@@ -9,6 +9,7 @@ model:
 data:
   encoder:
     name: FacebookAI/xlm-roberta-base
+    revision: e73636d4f797dec63c3081bb6ed5c7b0bb3f2089
     layers: [10, 11, 12]
     tuned: 6
     window: 40
@@ -20,5 +21,6 @@ data:
   linked_uses: 12
 trainer:
   max_epochs: 2
+  check_val_every_n_epoch: 2
   gradient_clip_val: 1.0
   log_every_n_steps: 10

@@ -11,6 +11,7 @@ settings.load_profile("seeded")
 
 TINY_METRIC = ["--data.encoder.layers=[2,3]", "--data.encoder.tuned=2", "--data.batch_size=4"]
 TINY_METRIC += ["--data.encoder.revision=null", "--model.metric.members=2"]
+TINY_METRIC += ["--trainer.check_val_every_n_epoch=1"]
 
 
 @pytest.fixture(autouse=True)
