@@ -6,6 +6,8 @@ CPU_TORCH := torch==2.13.0+cpu
 
 run: install
 	$(BIN)/wickit fit --config multitask-shared
+	$(BIN)/wickit judge data/sample --model fast --out runs/judged.tsv
+	$(BIN)/wickit score data/sample runs/judged.tsv --task ogwic
 
 test: install
 	$(BIN)/pytest

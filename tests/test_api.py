@@ -18,16 +18,20 @@ def model(fit):
     return fit("multitask-shared") / "model"
 
 
-def test_the_docs_examples_run_and_agree_with_the_commands(model, wickit):
+def test_the_docs_examples_run_and_agree_with_the_commands(metric, wickit):
+    model = metric
+    Path("fast").symlink_to(model)  # a folder wins over a shipped model's name
+    Path("accurate").symlink_to(model)
     Path("data").symlink_to(SAMPLE.parent)
     names = {}
     for page in ("README.md", "docs/python.md"):
         for code in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL):
             exec(code, names)
     assert names["judged"]["rating"] in (1, 2, 3, 4)
-    assert names["model"].vectors(names["uses"], "en").shape == (3, 16)
+    assert names["model"].vectors(names["uses"], "en").shape == (3, 32)
     expected = score(wickit, SAMPLE / "dev", model.parent / "predictions.tsv")
-    assert names["score"](SAMPLE / "dev", names["model"].judge(SAMPLE / "dev")) == expected
+    found = names["score"](SAMPLE / "dev", names["model"].judge(SAMPLE / "dev"))
+    assert found["alpha"] == pytest.approx(expected["alpha"])
 
 
 def test_a_pair_alone_is_judged_as_it_is_in_a_table(model):

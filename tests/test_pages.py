@@ -1,6 +1,7 @@
 """The reports, in a real browser."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from lightning_app import read_corpus
 from lightning_app.metrics.intervals import differences
 from lightning_app.resources import SAMPLE
 
+FLAGS = """headless disable-dev-shm-usage disable-gpu window-size=1400,1000 no-first-run
+disable-background-networking disable-component-update disable-sync disable-quic"""
 SCRIPT = "</script><script>window.ran=1</script><img src=x onerror='window.ran=1'><!--"
 
 
@@ -22,13 +25,10 @@ def browser():
     if not (driver := shutil.which("chromedriver")):
         pytest.skip("needs chromium and chromium-driver")
     options = webdriver.ChromeOptions()
-    for flag in (
-        "--headless",
-        "--no-sandbox",
-        "--disable-dev-shm-usage",
-        "--window-size=1400,1000",
-    ):
-        options.add_argument(flag)
+    for flag in FLAGS.split():
+        options.add_argument(f"--{flag}")
+    if hasattr(os, "geteuid") and os.geteuid() == 0:  # Chromium does not start as root otherwise
+        options.add_argument("--no-sandbox")
     with webdriver.Chrome(options, webdriver.ChromeService(driver)) as opened:
         yield opened
 

@@ -1,0 +1,57 @@
+"""The sets that senses are tuned and scored on."""
+
+import unicodedata
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from lightning_app import read_corpus
+from lightning_app.corpus.tables import Corpus
+from lightning_app.metrics.senses import contingency
+
+GRAPHS = {
+    "english": ["dwug_en"],
+    "norwegian": ["nordiachange/subset1", "nordiachange/subset2"],
+}
+
+
+def semcor(raw: Path, fewest: int = 45, most: int = 50) -> pd.DataFrame:
+    """SemCor-WSI's nouns and verbs with enough uses, without SemEval-2010's lemmas."""
+    rows = pd.concat(
+        map(pd.read_csv, sorted((raw / "semcor-wsi").glob("*.csv"))), ignore_index=True
+    )
+    shared = {path.name.split(".")[0] for path in (raw / "semeval2010/test_data").rglob("*.xml")}
+    rows = rows[rows.pos.isin(["NN", "VB"]) & ~rows.lemma.isin(shared)]
+    rows = rows.assign(lemma=rows.lemma + "_" + rows.pos.str.lower())
+    rows = rows[rows.groupby("lemma").lemma.transform("size") >= fewest]
+    rows = rows.sample(frac=1, random_state=0).groupby("lemma").head(most)
+    spans = rows.position.str.extract(r"(\d+), (\d+)").astype(int)
+    # SemCor joins the words of a phrase with underscores.
+    uses = rows.assign(context=rows.sentence.str.replace("_", " "), start=spans[0], end=spans[1])
+    return uses.assign(identifier=rows.index.astype(str), gold=rows.lexsn).reset_index(drop=True)
+
+
+def graph(raw: Path, name: str) -> tuple[Corpus, pd.DataFrame]:
+    """A release with its own clusters as ``gold`` among the uses, and its own change scores."""
+    folder = raw / "wug" / name
+    corpus = read_corpus(folder)
+    clusters = pd.concat(_read(path) for path in (folder / "clusters/opt").iterdir())
+    corpus.uses["gold"] = corpus.uses.identifier.map(clusters.set_index("identifier").cluster)
+    return corpus, _read(next(folder.glob("stats/opt/stats_groupings.*"))).set_index("lemma")
+
+
+def _read(path: Path) -> pd.DataFrame:
+    table = pd.read_csv(path, sep="\t", quoting=3)
+    first = table.columns[0]
+    return table.assign(**{first: table[first].map(lambda x: unicodedata.normalize("NFC", x))})
+
+
+def rand_index(gold: np.ndarray, found: np.ndarray) -> float:
+    """Adjusted for chance. It is 1 where both have one cluster."""
+    counts = contingency(gold, found)
+    both, ours, theirs, every = (
+        (n * (n - 1) / 2).sum() for n in (counts, counts.sum(0), counts.sum(1), counts.sum())
+    )
+    chance, best = ours * theirs / every, (ours + theirs) / 2
+    return 1.0 if best == chance else float((both - chance) / (best - chance))

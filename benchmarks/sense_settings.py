@@ -1,0 +1,111 @@
+"""Choose the settings of `senses` on SemCor-WSI and on the graphs' training lemmas.
+
+python -m benchmarks.sense_settings data/raw --model accurate
+
+A training lemma is read by the member that held it out, on the uses that training encoded.
+"""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.sense_data import GRAPHS, graph, rand_index, semcor
+from lightning_app import Model, read_corpus
+from lightning_app.corpus.keys import Key
+from lightning_app.corpus.linked import thinned
+from lightning_app.metrics.readout import RELATEDNESS, anchors
+from lightning_app.metrics.senses import sense_scores
+from lightning_app.senses.clusters import average_linkage, centres_of, sense_weights
+from lightning_app.senses.untuned import NAME, untuned_model
+
+Word = tuple[np.ndarray, np.ndarray]  # vectors and gold senses
+
+
+def words(model: Model, uses: pd.DataFrame) -> Iterator[Word]:
+    stored, rows = model.embed(uses)
+    members = model.manifest.held_out_by(uses)
+    for own in uses.groupby("lemma").indices.values():
+        vectors = stored[rows[own]].astype(np.float32)
+        if members is not None and (member := members[own[0]]) >= 0:
+            count = len(model.manifest.held_out)
+            vectors = np.split(vectors, count, axis=1)[member] * count**0.5
+        yield vectors, uses.gold.to_numpy(str)[own]
+
+
+def similarities(vectors: np.ndarray, cut: float, smallest: float) -> np.ndarray:
+    return vectors @ centres_of(vectors, average_linkage(vectors @ vectors.T, cut, smallest)).T
+
+
+def as_semeval(tuning: list[Word], cut: float, smallest: float, temperature: float) -> list[float]:
+    gold, key = {}, Key()
+    for number, (vectors, senses) in enumerate(tuning):
+        gold[str(number)] = {str(use): sense for use, sense in enumerate(senses)}
+        for use, row in enumerate(sense_weights(similarities(vectors, cut, smallest), temperature)):
+            key.add(str(number), str(use), {str(k): row[k] for k in np.argsort(-row)})
+    splits = [
+        tuple(
+            {
+                word: {k: v for k, v in own.items() if (int(k) % 5 == fold) == test}
+                for word, own in gold.items()
+            }
+            for test in (False, True)
+        )
+        for fold in range(5)
+    ]
+    scores = sense_scores(gold, key, splits)
+    v, f = scores["v_measure"], scores["paired_f"]
+    return [v, f, (v * f) ** 0.5, scores["supervised_recall"]]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("raw", type=Path)
+    parser.add_argument("--model", default="accurate")
+    parser.add_argument("--thresholds", type=float, nargs="+", default=[2, 2.5, 3, 3.25, 3.5, 3.6])
+    parser.add_argument("--smallest", type=float, nargs="+", default=[0.03])
+    parser.add_argument("--temperatures", type=float, nargs="+", default=[0.03])
+    args = parser.parse_args()
+    model = untuned_model() if args.model == NAME else Model.load(args.model)
+    tuning, graphs = list(words(model, semcor(args.raw))), {}
+    if model.manifest.held_out:
+        train = thinned(read_corpus(args.raw / "comedi", "train"), 48).paired_uses()[0]
+        for language, names in GRAPHS.items():
+            uses = pd.concat(graph(args.raw, name)[0].uses for name in names).query("gold >= 0")
+            uses = train.merge(uses[["identifier", "gold"]].drop_duplicates("identifier"))
+            graphs[language] = list(words(model, uses))
+    print(f"{len(tuning)} SemCor words,", {name: len(own) for name, own in graphs.items()})
+    rows = []
+    for threshold in args.thresholds:
+        cut = float(np.interp(threshold, RELATEDNESS, anchors(model.manifest.readout, "")))
+        for smallest in args.smallest:
+            indices = [
+                np.mean(
+                    [
+                        rand_index(gold, similarities(z, cut, smallest).argmax(axis=1))
+                        for z, gold in own
+                    ]
+                )
+                for own in graphs.values()
+            ]
+            for temperature in args.temperatures:
+                scores = as_semeval(tuning, cut, smallest, temperature)
+                rows.append([threshold, cut, smallest, temperature, *scores, *indices])
+    columns = [
+        "threshold",
+        "cosine",
+        "smallest",
+        "temperature",
+        "V",
+        "F",
+        "mean",
+        "recall",
+        *graphs,
+    ]
+    print(pd.DataFrame(rows, columns=columns).round(3).to_string(index=False))
+
+
+if __name__ == "__main__":
+    main()

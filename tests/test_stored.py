@@ -1,0 +1,61 @@
+"""What users stored with any release opens in this one, and gives what it gave."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import torch
+
+from lightning_app.encoding.encoder import Encoder
+from tests.test_training import table
+
+VERSIONS = sorted(Path(__file__).parent.glob("stored/v*"))
+KINDS = ["metric", "paper"]
+
+
+@pytest.fixture(autouse=True, params=VERSIONS, ids=lambda path: path.name)
+def stored(request, isolated):
+    shutil.copytree(request.param, Path(), dirs_exist_ok=True)
+
+
+def assert_same(found, expected):
+    pd.testing.assert_frame_equal(table(found), table(expected), atol=5e-3)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_model_folder(wickit, kind):
+    wickit("judge", "uses.tsv", "--model", kind, "--out", "now.tsv")
+    assert_same("now.tsv", f"{kind}-judged.tsv")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_checkpoint(wickit, kind):
+    wickit("predict", "--ckpt_path", f"{kind}.ckpt", "--data.path", "uses.tsv", "--out", "now.tsv")
+    assert_same("now.tsv", f"{kind}-predicted.tsv")
+    assert "Epoch 3" in wickit("fit", "--ckpt_path", f"{kind}.ckpt", "--trainer.max_epochs", 3).err
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_cache(wickit, kind, monkeypatch):
+    monkeypatch.setenv("WICKIT_CACHE", "cache")
+    monkeypatch.delattr(Encoder, "encode")
+    wickit("judge", "uses.tsv", "--model", kind, "--out", "now.tsv")
+    assert_same("now.tsv", f"{kind}-judged.tsv")
+
+
+def test_an_inventory(wickit):
+    wickit("senses", "uses.tsv", "--inventory", "inventory", "--out", "now")
+    assert_same("now/senses.tsv", "senses.tsv")
+
+
+def test_a_newer_version_is_refused_by_name(wickit):
+    torch.save(torch.load("metric.ckpt") | {"format_version": 99}, "metric.ckpt")
+    path = Path("metric/model.json")
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": 99}))
+    for command in (
+        ["judge", "uses.tsv", "--model", "metric"],
+        ["predict", "--ckpt_path", "metric.ckpt"],
+    ):
+        assert "has format version 99" in wickit(*command, "--out", "now.tsv", fails=True).err
