@@ -153,6 +153,11 @@ def test_an_undefined_score_neither_wins_nor_stops_the_run(fit, scripted):
     assert (epoch(run / "checkpoints/best.ckpt"), epoch(run / "checkpoints/last.ckpt")) == (1, 3)
 
 
+def test_the_last_epoch_is_validated_and_kept_however_seldom_others_are(fit):
+    run = fit("linear-diswic", "--trainer.check_val_every_n_epoch", 5)
+    assert epoch(run / "checkpoints/best.ckpt") == 1
+
+
 def test_a_resumed_run_remembers_its_best_epoch(fit, wickit, scripted):
     scripted(0.5, 0.1, 0.2)
     first = fit("linear-diswic")

@@ -32,7 +32,12 @@ from lightning_app.metrics.scores import official_scores
 from lightning_app.report import dashboard
 from lightning_app.resources import find_config
 from lightning_app.training import run
-from lightning_app.training.callbacks import FiniteLoss, LanguageScores, early_stopping
+from lightning_app.training.callbacks import (
+    FiniteLoss,
+    LanguageScores,
+    ValidateLastEpoch,
+    early_stopping,
+)
 from lightning_app.training.checkpoints import (
     BestCheckpoint,
     LastCheckpoint,
@@ -210,7 +215,7 @@ class WickitCLI(LightningCLI):
         callbacks: list[Callback] = [self.scores]
         if self.command == "fit":
             self.best = BestCheckpoint(self.folder / "checkpoints")
-            callbacks += [FiniteLoss(), StoreSettings(self._stored_settings())]
+            callbacks += [FiniteLoss(), ValidateLastEpoch(), StoreSettings(self._stored_settings())]
             if checkpointing:
                 folder, minutes = self.folder / "checkpoints", self._setting("checkpoint_minutes")
                 callbacks += [self.best, LastCheckpoint(folder), LastCheckpoint(folder, minutes)]

@@ -96,6 +96,14 @@ class FiniteLoss(Callback):
             )
 
 
+class ValidateLastEpoch(Callback):
+    """Only validated epochs are kept, so the last one must be, however seldom the others are."""
+
+    def on_train_epoch_start(self, trainer: Trainer, pl_module: Any) -> None:
+        if trainer.current_epoch + 1 == trainer.max_epochs and trainer.check_val_every_n_epoch:
+            trainer.check_val_every_n_epoch = 1
+
+
 def early_stopping(patience: int) -> EarlyStopping:
     """Stops after so many validations without a higher dev score."""
     return EarlyStopping(MONITOR, patience=patience, mode="max", check_finite=False)

@@ -65,7 +65,7 @@ class PairModule(LightningModule):
         self.weights = {"ogwic": ogwic_weight, "diswic": diswic_weight, "ranking": 1.0}
         self.learning_rate, self.schedule, self.weight_decay = learning_rate, schedule, weight_decay
         self.balanced, self.ridge = balanced, ridge
-        self.readout = Readout()
+        self.readout, self._fitted_at = Readout(), -1
         self.automatic_optimization = solver == "adamw"
         if min(learning_rate, weight_decay, ogwic_weight, diswic_weight, ridge) < 0:
             raise WickitError("the learning rate, penalties and loss weights cannot be negative")
@@ -144,8 +144,9 @@ class PairModule(LightningModule):
 
     def fit_readout(self) -> None:
         """A learned metric's cuts and curves must follow its weights."""
-        if isinstance(self.network, MetricNetwork):
+        if isinstance(self.network, MetricNetwork) and self._fitted_at != self.global_step:
             self.readout = held_out_readout(self, self.network, self._data.held_out_dataloader())
+            self._fitted_at = self.global_step
 
     def predict_step(self, batch: Batch, index: int) -> dict[str, Tensor]:
         return self.network.predict(batch)
@@ -153,8 +154,7 @@ class PairModule(LightningModule):
     validation_step = test_step = predict_step
 
     def on_train_end(self) -> None:
-        if not (self.readout.cuts or self.readout.curves):  # the run never validated
-            self.fit_readout()
+        self.fit_readout()  # if the last steps were not validated
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["format_version"] = CHECKPOINT_VERSION
