@@ -2,7 +2,7 @@
 
 python -m benchmarks.ingredients data/raw/comedi untrained adapter tuned boosters languages
 
-Each row is the recipe of `fast`, cut to two members and one epoch.
+Each row is the recipe of `fast`, cut to two members, 24 uses a lemma and one epoch.
 """
 
 import argparse
@@ -33,7 +33,7 @@ def train(
 ) -> tuple[Model, PairDataModule]:
     seed_everything(0, verbose=False)
     encoder = read_section(EncoderSettings, "data.encoder", ["fast"], [])
-    data = PairDataModule(**{**RECIPE.data, "encoder": encoder, **more})
+    data = PairDataModule(**{**RECIPE.data, "encoder": encoder, "uses_per_lemma": 24, **more})
     data.corpus = corpus
     metric = MetricSettings(**{**RECIPE.model.metric, "members": 2})
     rate = RECIPE.model.learning_rate if steps < 0 else 0

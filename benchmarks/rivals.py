@@ -78,9 +78,7 @@ def main() -> None:
         for title, build in rivals.items():
             (rival := build()).encode(uses[:2])
             theirs = seconds(partial(rival.encode, uses))
-            print(
-                f"  {title}: {len(uses) / theirs:.1f} uses/s; ours is {theirs / ours:.1f} times that"
-            )
+            print(f"  {title}: {len(uses) / theirs:.1f} uses/s; a ratio of {theirs / ours:.1f}")
 
 
 if __name__ == "__main__":

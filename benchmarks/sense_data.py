@@ -29,7 +29,8 @@ def semcor(raw: Path, fewest: int = 45, most: int = 50) -> pd.DataFrame:
     spans = rows.position.str.extract(r"(\d+), (\d+)").astype(int)
     # SemCor joins the words of a phrase with underscores.
     uses = rows.assign(context=rows.sentence.str.replace("_", " "), start=spans[0], end=spans[1])
-    return uses.assign(identifier=rows.index.astype(str), gold=rows.lexsn).reset_index(drop=True)
+    uses = uses.assign(identifier=rows.index.astype(str), language="english", gold=rows.lexsn)
+    return uses.reset_index(drop=True)
 
 
 def graph(raw: Path, name: str) -> tuple[Corpus, pd.DataFrame]:

@@ -18,7 +18,7 @@ from lightning_app.corpus.keys import Key
 from lightning_app.corpus.linked import thinned
 from lightning_app.metrics.readout import RELATEDNESS, anchors
 from lightning_app.metrics.senses import sense_scores
-from lightning_app.senses.clusters import average_linkage, centres_of, sense_weights
+from lightning_app.senses.clusters import TEMPERATURE, affinities, average_linkage, centres_of, sense_weights
 from lightning_app.senses.untuned import NAME, untuned_model
 
 Word = tuple[np.ndarray, np.ndarray]  # vectors and gold senses
@@ -36,7 +36,7 @@ def words(model: Model, uses: pd.DataFrame) -> Iterator[Word]:
 
 
 def similarities(vectors: np.ndarray, cut: float, smallest: float) -> np.ndarray:
-    return vectors @ centres_of(vectors, average_linkage(vectors @ vectors.T, cut, smallest)).T
+    return vectors @ centres_of(vectors, average_linkage(affinities(vectors, cut), smallest)).T
 
 
 def as_semeval(tuning: list[Word], cut: float, smallest: float, temperature: float) -> list[float]:
@@ -64,9 +64,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("raw", type=Path)
     parser.add_argument("--model", default="accurate")
-    parser.add_argument("--thresholds", type=float, nargs="+", default=[2, 2.5, 3, 3.25, 3.5, 3.6])
+    parser.add_argument("--thresholds", type=float, nargs="+", default=[2, 2.5, 2.75, 3, 3.25, 3.5])
     parser.add_argument("--smallest", type=float, nargs="+", default=[0.03])
-    parser.add_argument("--temperatures", type=float, nargs="+", default=[0.03])
+    parser.add_argument("--temperatures", type=float, nargs="+", default=[TEMPERATURE])
     args = parser.parse_args()
     model = untuned_model() if args.model == NAME else Model.load(args.model)
     tuning, graphs = list(words(model, semcor(args.raw))), {}

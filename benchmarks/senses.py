@@ -20,9 +20,11 @@ from lightning_app.corpus.periods import periods
 from lightning_app.metrics.senses import sense_scores
 from lightning_app.senses.change import sense_change
 from lightning_app.senses.graph import edge_weights, loss
+from lightning_app.senses.induce import THRESHOLD
 from lightning_app.senses.result import Senses
 
-TRAINING_USES = 100  # of each word
+TRAINING_USES = 60  # of each word
+SEMCOR_THRESHOLD = 3.0  # the best on SemCor-WSI alone
 
 
 def semeval(name: str, senses: Senses, raw: Path, words: set[str] | None = None) -> None:
@@ -84,9 +86,8 @@ def released_graphs(raw: Path, model: Model) -> None:
             edges = edges[(corpus.uses.gold.to_numpy()[edges[["use1", "use2"]]] >= 0).all(axis=1)]
             weights = sparse.csr_array((edges.weight, (edges.use1, edges.use2)))
             ours = induce_senses(corpus, model).tagged.sense.to_numpy()
-            print(
-                f"  loss {loss(weights, ours)}, released {loss(weights, corpus.uses.gold.to_numpy())}"
-            )
+            losses = (loss(weights, own) for own in (ours, corpus.uses.gold.to_numpy()))
+            print("  loss {}, released {}".format(*losses))
 
 
 def main() -> None:
@@ -98,19 +99,16 @@ def main() -> None:
     raw, model = args.raw, Model.load(args.model)
     test = read_corpus(raw / "semeval2010/test_data")
     if "direct" in args.parts:
-        semeval(args.model, induce_senses(test, model), raw)
+        for threshold in (THRESHOLD, SEMCOR_THRESHOLD):
+            semeval(f"threshold {threshold}", induce_senses(test, model, threshold=threshold), raw)
     if "untuned" in args.parts:
         semeval("untuned", induce_senses(test, "untuned"), raw)
     if "tagging" in args.parts:
         text = sample_uses(read_corpus(raw / "semeval2010/training_data"), TRAINING_USES)
         words = set(text.uses.lemma)
         own = test.without_uses(~test.uses.lemma.isin(words))
-        semeval(
-            "learned, then tagged",
-            induce_senses(own, inventory=induce_senses(text, model).inventory),
-            raw,
-            words,
-        )
+        inventory = induce_senses(text, model).inventory
+        semeval("learned, then tagged", induce_senses(own, inventory=inventory), raw, words)
         semeval("clustered directly", induce_senses(own, model), raw, words)
     if "graphs" in args.parts:
         unseen_graphs(raw, model)

@@ -7,27 +7,43 @@ from scipy.special import softmax
 
 # Clustering is quadratic, so it sees at most this many of a word's uses. Tagging is linear.
 MOST_CLUSTERED = 2000
-# A smaller share of the uses is noise, not a sense.
-SMALLEST_SHARE = 0.03
-TEMPERATURE = 0.03
+# These three were chosen with benchmarks/sense_settings.py's data.
+SMALLEST_SHARE = 0.03  # of the uses; less is noise, not a sense
+NEIGHBOURHOOD = 0.05  # the softmax temperature among a use's neighbours
+TEMPERATURE = 0.05  # among its senses
 
 
-def average_linkage(
-    similarity: np.ndarray, threshold: float, smallest: float = SMALLEST_SHARE
-) -> np.ndarray:
-    """Join groups while their mean similarity is above the threshold. Noise gets -1."""
-    if len(similarity) == 1:
+def affinities(vectors: np.ndarray, cut: float) -> np.ndarray:
+    """How far above the cut each two uses are, once each is averaged with its nearest neighbours.
+
+    That takes out what is peculiar to one sentence. A use with no neighbour above the cut stays as
+    it is. Averaging raises similarities, so the cut rises too, to its root.
+    """
+    similarity = vectors @ vectors.T
+    np.fill_diagonal(closeness := similarity.copy(), cut)
+    shares = softmax(closeness / NEIGHBOURHOOD, axis=1)
+    shares[shares < 1e-12] = 0  # products of denormal numbers are slow
+    np.fill_diagonal(shares, 1)
+    products = shares @ similarity @ shares.T
+    lengths = np.sqrt(products.diagonal())
+    return np.asarray(products / lengths / lengths[:, None] - max(cut, 0) ** 0.5)
+
+
+def average_linkage(affinity: np.ndarray, smallest: float = SMALLEST_SHARE) -> np.ndarray:
+    """Join groups while their mean affinity is positive. Noise gets -1."""
+    if len(affinity) == 1:
         return np.zeros(1, dtype=int)
-    distances = np.maximum(squareform(1 - similarity.astype(float), checks=False), 0)
-    groups = fcluster(linkage(distances, "average"), 1 - threshold, "distance") - 1
+    distances = squareform(2 - affinity.astype(float), checks=False)
+    groups = fcluster(linkage(distances, "average"), 2, "distance") - 1
     sizes = np.bincount(groups)
     kept = sizes >= min(round(smallest * len(groups)), sizes.max())
     return np.where(kept[groups], groups, -1)
 
 
 def centres_of(vectors: np.ndarray, senses: np.ndarray) -> np.ndarray:
-    """Each sense's mean. Its product with a use is that use's mean similarity to the sense."""
-    return np.stack([vectors[senses == k].mean(axis=0) for k in np.unique(senses[senses >= 0])])
+    """The direction of each sense's mean."""
+    sums = np.stack([vectors[senses == k].sum(axis=0) for k in np.unique(senses[senses >= 0])])
+    return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True))
 
 
 def sense_weights(similarity: np.ndarray, temperature: float = TEMPERATURE) -> np.ndarray:

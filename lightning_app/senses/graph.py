@@ -48,17 +48,17 @@ def loss(weights: sparse.csr_array, senses: np.ndarray) -> float:
 
 
 def follow_judgments(
-    weights: sparse.csr_array, similarity: np.ndarray, start: np.ndarray, seed: int = 0
+    weights: sparse.csr_array, affinity: np.ndarray, start: np.ndarray, seed: int = 0
 ) -> np.ndarray:
     """Search for the senses with the least `loss`, and among those the model's favourite.
 
     Args:
         weights: People's edge weights, symmetric.
-        similarity: The model's, less its threshold.
+        affinity: The model's.
         start: The model's own senses.
         seed: For the restarts, each of which breaks one sense up.
     """
-    both = (MODEL_WEIGHT / len(start)) * similarity.astype(float)
+    both = (MODEL_WEIGHT / len(start)) * affinity.astype(float)
     judged = weights.tocoo()
     both[judged.row, judged.col] = judged.data
     np.fill_diagonal(both, 0)

@@ -73,11 +73,11 @@ def induce_senses(
                 log.warning("Warning: %r is not in the inventory, so it is clustered", word[1])
             sample = _sample(judged[rows], left_out[rows], seed)
             own = vectors[sample]
-            senses = clusters.average_linkage(similarity := own @ own.T, cut)
+            senses = clusters.average_linkage(affinity := clusters.affinities(own, cut))
             if judged[rows].any():
                 start = (own @ clusters.centres_of(own, senses).T).argmax(axis=1)
                 people = edges[rows[sample]][:, rows[sample]]
-                senses = graph.follow_judgments(people, similarity - cut, start, seed)
+                senses = graph.follow_judgments(people, affinity, start, seed)
                 senses = _without_noise(senses, judged[rows[sample]])
                 fixed[sample] = np.where(judged[rows[sample]], senses, -1)
             centres = clusters.centres_of(own, senses)
