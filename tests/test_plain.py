@@ -210,3 +210,11 @@ def test_formulas_stay_text_in_every_spreadsheet():
     write_table(table, Path("t.csv"))
     lines = ["'=title", "'=1+1", "{=A1}", "'@x", "'- so", "-1.5", "http://example.org"]
     assert Path("t.csv").read_text().splitlines() == lines
+
+
+def test_a_lexicographers_titles_serve_where_ours_are_missing():
+    theirs = pd.DataFrame({"Headword": ["run"], "Example": ["He ran."], "Year": [1999]})
+    (use,) = read_corpus(theirs, language="en").uses.itertuples()
+    assert (use.lemma, use.context, use.date) == ("run", "He ran.", "1999")
+    both = read_corpus(theirs.assign(Headword="ran", lemma="run"), language="en")
+    assert both.uses.lemma.tolist() == ["run"]

@@ -25,7 +25,8 @@ def save_senses(senses: Senses, folder: str | Path) -> None:
 
 def write_sense_report(senses: Senses, path: Path) -> None:
     uses = senses.corpus.uses
-    period = periods(uses, MOST_PERIODS)
+    # A bar should stand for about ten uses or more.
+    period = periods(uses, int(np.clip(len(uses) // len(senses.words) // 10, 2, MOST_PERIODS)))
     # The overview compares the first period with the last.
     changes = {
         word: rows[rows.grouping1 == rows.grouping1.iloc[0]].iloc[-1].to_dict()
@@ -72,7 +73,7 @@ def _word(word: WordSenses, uses: pd.DataFrame, period: pd.Series) -> dict[str, 
         "x": x,
         "y": y,
         "sense": word.best[shown].tolist(),
-        "period": when[shown].tolist(),
+        "when": texts.date.mask(texts.date == "", texts.grouping).tolist(),
         "text": list(map(snippet, *(texts[name].tolist() for name in ("context", "start", "end")))),
     }
 

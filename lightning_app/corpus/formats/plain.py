@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -20,9 +21,21 @@ from lightning_app.errors import WickitError
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".jsonl", ".ndjson")
 CONCORDANCE = ["left", "keyword", "right"]
-LAYOUT = Layout(
-    [["lemma", "context"], ["lemma", "context1", "context2"], CONCORDANCE], None, "if consistent"
-)
+# Other titles for a column, which count where its own is missing.
+TITLES = {
+    "lemma": ["lemma", "headword", "word"],
+    "context": ["context", "sentence", "example"],
+    "context1": ["context1", "sentence1"],
+    "context2": ["context2", "sentence2"],
+    "date": ["date", "year"],
+    "grouping": ["grouping", "period"],
+}
+REQUIRED = [
+    titles
+    for names in (["lemma", "context"], ["lemma", "context1", "context2"])
+    for titles in product(*(TITLES[name] for name in names))
+]
+LAYOUT = Layout([*REQUIRED, CONCORDANCE], None, "if consistent")
 COMMON = ["lemma", "language", "split"]
 TIDIED = {"context": "str", "start": "int", "end": "int", "name": "str"}
 USE = ["identifier", "context", "span"]
@@ -34,6 +47,11 @@ def read(source: File | pd.DataFrame, language: str | None = None) -> list[Corpu
     files = [source] if isinstance(source, File) else []
     corpora = []
     for sheet in read_sheets(source, LAYOUT, problems):
+        # A concordance has its own context, and "sentence" there is likely a number.
+        concordance = set(CONCORDANCE) <= set(sheet.columns)
+        for name in ["date", "grouping"] if concordance else TITLES:
+            if found := [title for title in TITLES[name] if title in sheet.columns]:
+                sheet.columns[name] = sheet.columns[found[0]]
         paired = {"context1", "context2"} <= set(sheet.columns)
         uses, pairs, judgments = (_pairs if paired else _uses)(sheet, language, problems)
         corpora.append(Corpus(uses, pairs, judgments, [], files, paired))

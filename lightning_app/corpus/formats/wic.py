@@ -41,12 +41,16 @@ def with_extra(corpus: Corpus, paths: list[Path]) -> Corpus:
 
 
 def _read(path: Path, language: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    rows: list[Row] = []
+    ratings = []
     try:
-        rows = list(_rows(path))
-        ratings = [RATINGS[label.strip()] for *_, label in rows]
+        for row in _rows(path):
+            ratings.append(RATINGS[row[-1].strip()])
+            rows.append(row)
     except (ValueError, KeyError, IndexError, TypeError) as error:
-        sets = "WiC, XL-WiC, MCL-WiC or AM2iCo"
-        raise WickitError(f"{path}: not a labelled file of {sets} ({error!r})") from error
+        sets = "WiC, XL-WiC, MCL-WiC or AM2iCo, as released"
+        line = rows[-1][0] + 1 if rows else 1
+        raise WickitError(f"{path}:{line}: not a labelled file of {sets} ({error!r})") from error
     if not rows:
         raise WickitError(f"{path}: there are no pairs")
     common = {"language": language, "split": EXTRA, "file": str(path)}

@@ -19,6 +19,6 @@ const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").re
 
 function plot(place, traces, layout = {}) {
   const common = { margin: { l: 50, r: 10, t: 10, b: 45 }, font: { family: "system-ui, sans-serif" } };
-  const config = { responsive: true, displaylogo: false, showSendToCloud: false };
+  const config = { responsive: true, displayModeBar: false };
   Plotly.react(place, traces, { ...common, ...layout }, config);
 }

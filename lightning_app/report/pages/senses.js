@@ -50,7 +50,7 @@ function hover([before, target, after]) {
 
 function examples(word, uses, withSense = false) {
   const item = (use) => {
-    const facts = [withSense && `sense ${word.sense[use] + 1}`, data.periods[word.period[use]]].filter(Boolean);
+    const facts = [withSense && `sense ${word.sense[use] + 1}`, word.when[use]].filter(Boolean);
     const note = element("span", facts.length ? ` (${facts.join(", ")})` : "", { className: "note" });
     return element("li", [...sentence(word.text[use]), note]);
   };
