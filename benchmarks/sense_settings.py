@@ -18,7 +18,13 @@ from lightning_app.corpus.keys import Key
 from lightning_app.corpus.linked import thinned
 from lightning_app.metrics.readout import RELATEDNESS, anchors
 from lightning_app.metrics.senses import sense_scores
-from lightning_app.senses.clusters import TEMPERATURE, affinities, average_linkage, centres_of, sense_weights
+from lightning_app.senses.clusters import (
+    TEMPERATURE,
+    affinities,
+    average_linkage,
+    centres_of,
+    sense_weights,
+)
 from lightning_app.senses.untuned import NAME, untuned_model
 
 Word = tuple[np.ndarray, np.ndarray]  # vectors and gold senses
@@ -35,15 +41,15 @@ def words(model: Model, uses: pd.DataFrame) -> Iterator[Word]:
         yield vectors, uses.gold.to_numpy(str)[own]
 
 
-def similarities(vectors: np.ndarray, cut: float, smallest: float) -> np.ndarray:
-    return vectors @ centres_of(vectors, average_linkage(affinities(vectors, cut), smallest)).T
+def similarities(vectors: np.ndarray, cut: float) -> np.ndarray:
+    return vectors @ centres_of(vectors, average_linkage(affinities(vectors, cut))).T
 
 
-def as_semeval(tuning: list[Word], cut: float, smallest: float, temperature: float) -> list[float]:
+def as_semeval(tuning: list[Word], cut: float, temperature: float) -> list[float]:
     gold, key = {}, Key()
     for number, (vectors, senses) in enumerate(tuning):
         gold[str(number)] = {str(use): sense for use, sense in enumerate(senses)}
-        for use, row in enumerate(sense_weights(similarities(vectors, cut, smallest), temperature)):
+        for use, row in enumerate(sense_weights(similarities(vectors, cut), temperature)):
             key.add(str(number), str(use), {str(k): row[k] for k in np.argsort(-row)})
     splits = [
         tuple(
@@ -65,7 +71,6 @@ def main() -> None:
     parser.add_argument("raw", type=Path)
     parser.add_argument("--model", default="accurate")
     parser.add_argument("--thresholds", type=float, nargs="+", default=[2, 2.5, 2.75, 3, 3.25, 3.5])
-    parser.add_argument("--smallest", type=float, nargs="+", default=[0.03])
     parser.add_argument("--temperatures", type=float, nargs="+", default=[TEMPERATURE])
     args = parser.parse_args()
     model = untuned_model() if args.model == NAME else Model.load(args.model)
@@ -80,23 +85,16 @@ def main() -> None:
     rows = []
     for threshold in args.thresholds:
         cut = float(np.interp(threshold, RELATEDNESS, anchors(model.manifest.readout, "")))
-        for smallest in args.smallest:
-            indices = [
-                np.mean(
-                    [
-                        rand_index(gold, similarities(z, cut, smallest).argmax(axis=1))
-                        for z, gold in own
-                    ]
-                )
-                for own in graphs.values()
-            ]
-            for temperature in args.temperatures:
-                scores = as_semeval(tuning, cut, smallest, temperature)
-                rows.append([threshold, cut, smallest, temperature, *scores, *indices])
+        indices = [
+            np.mean([rand_index(gold, similarities(z, cut).argmax(axis=1)) for z, gold in own])
+            for own in graphs.values()
+        ]
+        for temperature in args.temperatures:
+            scores = as_semeval(tuning, cut, temperature)
+            rows.append([threshold, cut, temperature, *scores, *indices])
     columns = [
         "threshold",
         "cosine",
-        "smallest",
         "temperature",
         "V",
         "F",

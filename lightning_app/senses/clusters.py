@@ -7,8 +7,7 @@ from scipy.special import softmax
 
 # Clustering is quadratic, so it sees at most this many of a word's uses. Tagging is linear.
 MOST_CLUSTERED = 2000
-# These three were chosen with benchmarks/sense_settings.py's data.
-SMALLEST_SHARE = 0.03  # of the uses; less is noise, not a sense
+# These two were chosen with benchmarks/sense_settings.py's data.
 NEIGHBOURHOOD = 0.05  # the softmax temperature among a use's neighbours
 TEMPERATURE = 0.05  # among its senses
 
@@ -29,14 +28,19 @@ def affinities(vectors: np.ndarray, cut: float) -> np.ndarray:
     return np.asarray(products / lengths / lengths[:, None] - max(cut, 0) ** 0.5)
 
 
-def average_linkage(affinity: np.ndarray, smallest: float = SMALLEST_SHARE) -> np.ndarray:
+def smallest_sense(uses: int) -> int:
+    """Among many uses, a lone one or a group of under 1% is noise. Among few, each was chosen."""
+    return max(1 if uses < 50 else 2, round(uses / 100))
+
+
+def average_linkage(affinity: np.ndarray) -> np.ndarray:
     """Join groups while their mean affinity is positive. Noise gets -1."""
     if len(affinity) == 1:
         return np.zeros(1, dtype=int)
     distances = squareform(2 - affinity.astype(float), checks=False)
     groups = fcluster(linkage(distances, "average"), 2, "distance") - 1
     sizes = np.bincount(groups)
-    kept = sizes >= min(round(smallest * len(groups)), sizes.max())
+    kept = sizes >= min(smallest_sense(len(groups)), sizes.max())
     return np.where(kept[groups], groups, -1)
 
 

@@ -113,7 +113,7 @@ def _sample(judged: np.ndarray, left_out: np.ndarray, seed: int) -> np.ndarray:
 
 def _without_noise(senses: np.ndarray, judged: np.ndarray) -> np.ndarray:
     """Drop the small senses that only the model makes, and number the rest from 0."""
-    kept = np.bincount(senses) >= round(clusters.SMALLEST_SHARE * len(senses))
+    kept = np.bincount(senses) >= clusters.smallest_sense(len(senses))
     kept[senses[judged]] = True
     return np.where(kept[senses], kept.cumsum()[senses] - 1, -1)
 

@@ -98,8 +98,8 @@ function showWord() {
   if (word.change) {
     const { grouping1, grouping2, change_graded, gained, lost } = word.change;
     facts.push(`change from ${grouping1} to ${grouping2}: ${figure(change_graded)}`);
-    if (gained) facts.push(`gained sense ${gained}`);
-    if (lost) facts.push(`lost sense ${lost}`);
+    if (gained) facts.push(`gained sense ${gained.replaceAll(" ", ", ")}`);
+    if (lost) facts.push(`lost sense ${lost.replaceAll(" ", ", ")}`);
   }
   byId("summary").textContent = facts.join(" · ");
   showShares(word);
