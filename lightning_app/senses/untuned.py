@@ -16,7 +16,7 @@ SETTINGS = EncoderSettings(
     layers=[9, 10, 11], window=40, special_tokens=True, precision="fastest", target="lemma"
 )
 # The middle one was chosen on SemCor-WSI. The others only give the threshold its range.
-CUTS = [0.4, 0.6, 0.8]
+CUTS = [0.35, 0.5, 0.7]
 
 
 def untuned_model(settings: EncoderSettings = SETTINGS) -> Model:
