@@ -62,7 +62,7 @@ def test_faulty_data_gives_one_line_before_any_model_loads(wickit, no_model, com
         ("boost f --out m --ensemble.depth 0", "", "ensemble.depth cannot be 0"),
         (f"embed {SAMPLE} --config own.yaml", "data: {encodr: {window: 9}}", "data.encodr"),
         (f"judge {SAMPLE} --model m --out answer.zip", "", "needs --task"),
-        (f"judge {SAMPLE} --model m --out p.tsv", "", "not a model folder"),
+        (f"judge {SAMPLE} --model m --out p.tsv", "", "neither a folder nor shipped"),
     ],
 )
 def test_a_mistaken_setting_gives_one_line(wickit, no_model, command, content, message):

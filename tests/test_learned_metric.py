@@ -81,15 +81,17 @@ def test_the_ranking_loss_compares_only_within_a_language():
     assert ranking_loss(similarity, gold, torch.zeros(4), ones) > 1
 
 
-def test_training_fits_its_pairs_and_tunes_the_blocks(fit):
+def test_training_fits_its_pairs_and_tunes_the_blocks(fit, metric):
     run = fit(
         "fast",
         "--trainer.max_epochs=40",
         "--trainer.check_val_every_n_epoch=40",
-        "--model.learning_rate=0.02",
+        "--model.learning_rate=0.003",
+        "--model.metric.dropout=0",
     )
     train = read_corpus(SAMPLE / "train").labelled(["ogwic"])
-    assert spearman_rho(train.pairs.rating, Model.load(run / "model").cosines(train)) > 0.5
+    short, long = (Model.load(folder).cosines(train) for folder in (metric, run / "model"))
+    assert spearman_rho(train.pairs.rating, long) > spearman_rho(train.pairs.rating, short) + 0.1
     assert all(w.any() for name, w in weights(run).items() if name.endswith(".b"))
 
 
