@@ -1,6 +1,7 @@
 """The two libraries behind one face. Each is imported when used, and saves in its own format."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 from typing import Any, Protocol
@@ -156,7 +157,8 @@ BOOSTERS: dict[str, type[Booster]] = {"catboost": CatBoost, "xgboost": XGBoost}
 def _has_gpu() -> bool:
     from catboost.utils import get_gpu_device_count  # torch must not be loaded to ask
 
-    return bool(get_gpu_device_count())
+    # Without a driver, asking prints an error.
+    return bool(shutil.which("nvidia-smi") and get_gpu_device_count())
 
 
 def _threads() -> int:
