@@ -17,7 +17,6 @@ import torch.nn.functional as F
 
 from benchmarks.scale import measure
 from lightning_app import Model, read_corpus
-from lightning_app.resources import SAMPLE
 
 
 def cached_uses(path: Path, words: int, uses: int) -> Path:
@@ -42,7 +41,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         os.environ["WICKIT_CACHE"] = str(folder / "cache")
-        print(measure("--help"), "| sample:", measure("check", SAMPLE), flush=True)
         usual = cached_uses(folder / "usual.csv", 100, 142)
         print("a million pairs:", measure("judge", usual, "--out", folder / "judged.tsv"))
         print(

@@ -28,7 +28,7 @@ from lightning_app.ensemble.features import write_features
 from lightning_app.errors import WickitError
 from lightning_app.inference.embedder import Embedder
 from lightning_app.inference.manifest import NETWORK, Manifest
-from lightning_app.metrics.readout import join_outputs, read_out
+from lightning_app.metrics.readout import read_out
 from lightning_app.nn.metric import MetricNetwork
 from lightning_app.nn.network import PairNetwork, as_arrays
 from lightning_app.resources import DEFAULT_MODEL, find_model
@@ -115,24 +115,28 @@ class Model:
             raise WickitError("the model predicts nothing yet; `wickit boost` finishes it")
         if isinstance(self.network, MetricNetwork) and not self.manifest.boosters:
             return {"cosine": self.cosines(corpus, cache)}
-        batches = []
-        for _, e1, e2 in PairVectors(corpus, self.embedder, cache, launched_share()).batches():
+        found: dict[str, np.ndarray] = {}
+        for rows, e1, e2 in PairVectors(corpus, self.embedder, cache, launched_share()).batches():
             batch = as_arrays(self.network.compare(e1, e2)) if self.network.tasks else {}
             if self.manifest.boosters:
                 batch |= self.ensemble.outputs(self.network.features(e1, e2).numpy())
-            batches.append(batch)
-        return join_outputs(batches)
+            for name, values in batch.items():
+                if name not in found:
+                    found[name] = np.empty((len(corpus.pairs), *values.shape[1:]), values.dtype)
+                found[name][rows] = values
+        return found
 
     def cosines(self, corpus: Corpus, cache: bool = True) -> np.ndarray:
         """Of each pair's two vectors: the learned metric's, or else the encoder's."""
-        vectors = PairVectors(corpus, self.embedder, cache, launched_share())
-        # A few at a time, so that they stay in the processor's cache.
-        both = (
-            (e1.flatten(1).float(), e2.flatten(1).float()) for _, e1, e2 in vectors.batches(128)
-        )
         unit = isinstance(self.network, MetricNetwork)
         product = torch.linalg.vecdot if unit else torch.cosine_similarity
-        return torch.cat([product(e1, e2) for e1, e2 in both]).numpy()
+        # Results go into one array. Small ones kept between the large batches would split the
+        # heap, and no batch's memory could be used again.
+        found = torch.empty(len(corpus.pairs))
+        vectors = PairVectors(corpus, self.embedder, cache, launched_share())
+        for rows, e1, e2 in vectors.batches(128):  # few enough to stay in the processor's cache
+            found[rows] = product(e1.flatten(1).float(), e2.flatten(1).float())
+        return found.numpy()
 
     def judge(
         self, data: Data | Corpus, language: str | None = None, cache: bool = True, devices: int = 1
