@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -26,7 +27,7 @@ class Batches(DistributedSampler):
         self, plan: Callable[[int], Plan], share: tuple[int, int], done: Callable[[], int] = int
     ) -> None:
         self.plan, self.done = lru_cache(maxsize=1)(plan), done
-        super().__init__(self.plan(0), num_replicas=share[1], rank=share[0])
+        super().__init__(cast(Any, self.plan(0)), num_replicas=share[1], rank=share[0])
 
     def __iter__(self) -> Iterator[np.ndarray]:  # type: ignore[override]
         batches = self.plan(self.epoch)
