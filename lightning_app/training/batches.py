@@ -29,7 +29,7 @@ class Batches(DistributedSampler):
         self.plan, self.done = lru_cache(maxsize=1)(plan), done
         super().__init__(cast(Any, self.plan(0)), num_replicas=share[1], rank=share[0])
 
-    def __iter__(self) -> Iterator[np.ndarray]:  # type: ignore[override]
+    def __iter__(self) -> Iterator[np.ndarray]:
         batches = self.plan(self.epoch)
         for step in range(self.done(), len(self)):
             yield batches[(step * self.num_replicas + self.rank) % len(batches)]
