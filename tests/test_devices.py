@@ -118,3 +118,10 @@ def test_judge_divides_its_encoding_between_devices(metric, wickit):
     np.testing.assert_allclose(
         table("two.tsv").relatedness, table("one.tsv").relatedness, atol=2e-3
     )
+
+
+def test_two_processes_score_the_test_split_as_one_does(metric_run, wickit):
+    flags = ["test", "--ckpt_path", metric_run / "checkpoints/best.ckpt"]
+    two = subprocess.run([*WICKIT, *flags, *TWO], capture_output=True, text=True, check=True)
+    assert two.stdout.endswith(wickit(*flags).out)
+    assert two.stdout.count("average") == 1
