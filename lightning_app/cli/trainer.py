@@ -240,9 +240,10 @@ class WickitCLI(LightningCLI):
             self._run_trainer(**kwargs)
         elif self.datamodule.cache:  # Lightning starts no processes for boosters alone
             devices = 1 if launched_share()[1] > 1 else self.trainer.num_devices
+            frozen = Model.untrained(self.datamodule.settings)
             for split in ("train", "dev"):
-                uses = self.datamodule.part(split).paired_uses()[0]
-                Model.untrained(self.datamodule.settings).embed(uses, devices)
+                frozen.embed(self.datamodule.part(split).paired_uses()[0], devices)
+            del frozen  # boosting needs the memory of its weights
         if not self.trainer.is_global_zero:
             return
         if self.best.path.is_file():

@@ -13,6 +13,7 @@ from lightning_app.corpus.problems import Problem, problems_at, reject
 from lightning_app.corpus.targets import UNSPACED, bare_lemma, find_forms
 
 MAX_CONTEXT = 100_000  # characters
+TOO_LONG = f"the context has more than the limit of {MAX_CONTEXT:,} characters"
 SPAN = r"^\s*[\[(]?([0-9]{1,9})\s*[:,]\s*([0-9]{1,9})[\])]?\s*$"
 
 
@@ -32,9 +33,8 @@ def check_spans(uses: pd.DataFrame, problems: list[Problem]) -> pd.DataFrame:
             problems += problems_at(uses.iloc[[i]], message, "warning")
     uses["context"] = pd.array([row[0] for row in rows], dtype="str")
     uses["target"] = pd.array([text[start:end] for text, start, end, *_ in rows], dtype="str")
-    too_long = f"the context has more than the limit of {MAX_CONTEXT:,} characters"
     faults = {
-        too_long: uses.length > MAX_CONTEXT,
+        TOO_LONG: uses.length > MAX_CONTEXT,
         "the context is empty": uses.length == 0,
         "span {span!r} is not start:end": uses.start < 0,
         "impossible span {span}: it is empty or reversed": uses.end <= uses.start,

@@ -37,6 +37,11 @@ def vote_shares(corpus: Corpus) -> np.ndarray:
     return np.asarray(votes / np.where(totals > 0, totals, np.nan))
 
 
+def is_rated(corpus: Corpus) -> np.ndarray:
+    """Whether anybody has given each pair a rating, however few."""
+    return ~np.isnan(vote_shares(corpus)[:, 0])
+
+
 def derive_labels(judgments: pd.DataFrame, pairs: int) -> pd.DataFrame:
     """Return each pair's ``rating`` and ``disagreement``, NaN where it has none.
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from lightning_app.corpus.labels import vote_shares
+from lightning_app.corpus.labels import is_rated
 from lightning_app.corpus.tables import OWN, PAIR_COLUMNS, Corpus
 from lightning_app.errors import WickitError
 
@@ -29,7 +29,7 @@ def sample_uses(corpus: Corpus, count: int, seed: int = 0) -> Corpus:
 
 def unrated_pairs(corpus: Corpus, sample: int | None = None, seed: int = 0) -> Corpus:
     """Like `pair_uses`, less the pairs that people have rated."""
-    candidates, rated = pair_uses(corpus, sample, seed), ~np.isnan(vote_shares(corpus)[:, 0])
+    candidates, rated = pair_uses(corpus, sample, seed), is_rated(corpus)
     new, old = (
         np.sort(pairs[["use1", "use2"]].to_numpy(), axis=1) @ [len(corpus.uses), 1]
         for pairs in (candidates.pairs, corpus.pairs[rated])

@@ -19,11 +19,9 @@ import torch
 from filelock import FileLock
 
 from lightning_app.encoding.chunks import chunks, progress
-from lightning_app.encoding.folder import FORMAT_VERSION, cache_root
+from lightning_app.encoding.folder import FORMAT_VERSION, KEY_BYTES, cache_root
 from lightning_app.encoding.pieces import Use
 from lightning_app.errors import WickitError
-
-KEY_BYTES = 16
 
 
 class Encodes(Protocol):
@@ -54,7 +52,7 @@ class VectorCache:
         self._dtype = np.dtype(f"<f{encoder.dtype.itemsize}")
         self._row_bytes = self._dtype.itemsize * math.prod(encoder.shape)
         self._rows: dict[bytes, int] = {}
-        self._known, self._count = b"", 0
+        self._known = b""  # the keys of the whole rows, as last read
         self._description = description
 
     def fill(self, uses: Sequence[Use], share: tuple[int, int] = (0, 1)) -> np.ndarray:
@@ -104,14 +102,18 @@ class VectorCache:
             return np.empty(shape, dtype=self._dtype)
         return np.asarray(np.memmap(self._vectors, dtype=self._dtype, mode="r", shape=shape))
 
+    @property
+    def _count(self) -> int:
+        return len(self._known) // KEY_BYTES
+
     def _refresh(self) -> None:
         whole = min(_size(self._keys) // KEY_BYTES, _size(self._vectors) // self._row_bytes)
         keys = self._keys.read_bytes()[: whole * KEY_BYTES] if whole else b""
         if not keys.startswith(self._known):  # cut short or cleared, and perhaps filled again
-            self._rows, self._count = {}, 0
+            self._rows, self._known = {}, b""
         for row in range(self._count, len(keys) // KEY_BYTES):
             self._rows.setdefault(keys[row * KEY_BYTES : (row + 1) * KEY_BYTES], row)
-        self._known, self._count = keys, len(keys) // KEY_BYTES
+        self._known = keys
 
     def _append(self, keys: list[bytes], vectors: np.ndarray) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)

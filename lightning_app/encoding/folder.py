@@ -9,6 +9,7 @@ import pandas as pd
 from platformdirs import user_cache_path
 
 FORMAT_VERSION = 1
+KEY_BYTES = 16
 
 
 def cache_root() -> Path:
@@ -29,7 +30,7 @@ def cache_contents() -> pd.DataFrame:
         kind = "states for tuning" if key.get("pooling") == "none" else "vectors"
         kind = "a model's vectors" if "network" in key else kind
         facts = [str(key.get(name, "")) for name in ("layers", "window", "precision")]
-        rows.append((kind, *facts, sizes.get("keys", 0) // 16, sum(sizes.values()) / 1e6))
+        rows.append((kind, *facts, sizes.get("keys", 0) // KEY_BYTES, sum(sizes.values()) / 1e6))
     return pd.DataFrame(rows, columns=["holds", "layers", "window", "precision", "uses", "MB"])
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from lightning_app.corpus.labels import SCALE, count_votes, vote_shares
+from lightning_app.corpus.labels import SCALE, count_votes, is_rated, vote_shares
 from lightning_app.corpus.read import Data, as_corpus
 from lightning_app.corpus.tables import Corpus
 from lightning_app.errors import WickitError
@@ -34,7 +34,7 @@ def calibrate(
 ) -> Calibration:
     """Refit a model's cuts and curves. Each is kept as it was unless it gains when held out."""
     corpus = as_corpus(data, language)
-    corpus = corpus.select(~np.isnan(vote_shares(corpus)[:, 0]))
+    corpus = corpus.select(is_rated(corpus))
     if len(corpus.pairs) < FEWEST_PAIRS:
         count = len(corpus.pairs)
         raise WickitError(f"{corpus.name}: has {count} judged pairs, and it takes {FEWEST_PAIRS}")

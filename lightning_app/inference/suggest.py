@@ -8,7 +8,7 @@ import pandas as pd
 
 from lightning_app import atomic
 from lightning_app.corpus.durel import write_upload
-from lightning_app.corpus.labels import SCALE, vote_shares
+from lightning_app.corpus.labels import SCALE, is_rated
 from lightning_app.corpus.pairing import unrated_pairs, with_pairs
 from lightning_app.corpus.read import Data, as_corpus
 from lightning_app.corpus.tables import Corpus
@@ -53,7 +53,7 @@ def suggest(
         atomic.check_new_folder(Path(out))
     if count is not None and count < 1:
         raise WickitError(f"the count must be 1 or more, not {count}")
-    unrated = np.isnan(vote_shares(corpus)[:, 0])
+    unrated = ~is_rated(corpus)
     corpus = corpus.select(unrated) if unrated.any() else unrated_pairs(corpus)
     judged = Model.given(model).judge(corpus)
     if not set(PROBABILITIES) <= set(judged):

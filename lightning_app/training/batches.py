@@ -1,6 +1,7 @@
 """Which pairs go together in a step. A plan follows from the seed and the epoch alone."""
 
 import math
+import os
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any, cast
@@ -12,6 +13,11 @@ from torch.utils.data import DistributedSampler
 from lightning_app.corpus.linked import linked_order
 
 Plan = list[np.ndarray]
+
+
+def run_seed() -> int:
+    """The seed that `seed_everything` was given, the same on all ranks."""
+    return int(os.environ.get("PL_GLOBAL_SEED", 0))
 
 
 class Batches(DistributedSampler):

@@ -1,7 +1,6 @@
 """Any data set, as vectors for training, validation, testing and prediction."""
 
 import math
-import os
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from functools import cached_property, partial
@@ -15,7 +14,7 @@ from torch import Tensor
 from torch.utils.data import DataLoader
 
 from lightning_app.corpus.formats import wic
-from lightning_app.corpus.labels import vote_shares, warn_if_all_agreed
+from lightning_app.corpus.labels import is_rated, warn_if_all_agreed
 from lightning_app.corpus.linked import thinned
 from lightning_app.corpus.pairing import with_pairs
 from lightning_app.corpus.read import read_corpus
@@ -27,7 +26,7 @@ from lightning_app.encoding.settings import EncoderSettings
 from lightning_app.errors import WickitError
 from lightning_app.nn.batch import Batch
 from lightning_app.resources import SAMPLE
-from lightning_app.training.batches import Batches, Plan, by_uses, in_parts, linked
+from lightning_app.training.batches import Batches, Plan, by_uses, in_parts, linked, run_seed
 from lightning_app.training.dataset import PairDataset, as_fetched
 
 EVALUATION_PAIRS, EVALUATION_USES = 1024, 384
@@ -136,8 +135,9 @@ class PairDataModule(LightningDataModule):
         if split != "train":
             return corpus
         # A metric learns from any judgment, also where there are too few for a label.
-        judged = ~np.isnan(vote_shares(corpus)[:, 0])
-        corpus = corpus.select(judged) if self.linked_uses else corpus.labelled(self.tasks)
+        corpus = (
+            corpus.select(is_rated(corpus)) if self.linked_uses else corpus.labelled(self.tasks)
+        )
         if len(corpus.pairs) < FEWEST_PAIRS:
             count = f"{len(corpus.pairs)} labelled pairs, and it takes {FEWEST_PAIRS}"
             raise WickitError(f"too little to train on: {count}{ADVICE}")
@@ -165,7 +165,7 @@ class PairDataModule(LightningDataModule):
 
     def train_dataloader(self) -> DataLoader[Batch]:
         pairs = self.part("train").pairs
-        seed = int(os.environ.get("PL_GLOBAL_SEED", 0))  # from seed_everything, on all ranks
+        seed = run_seed()
 
         def plan(epoch: int) -> Plan:
             random = np.random.default_rng([seed, epoch])

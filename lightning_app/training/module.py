@@ -1,6 +1,5 @@
 """Training and prediction steps for any pair network."""
 
-import os
 from dataclasses import asdict
 from typing import Any, Literal, cast
 
@@ -14,6 +13,7 @@ from lightning_app.nn.batch import Batch
 from lightning_app.nn.metric import MetricNetwork, MetricSettings
 from lightning_app.nn.network import PairNetwork
 from lightning_app.training import direct
+from lightning_app.training.batches import run_seed
 from lightning_app.training.held_out import held_out_readout
 from lightning_app.versions import check_version
 
@@ -122,8 +122,7 @@ class PairModule(LightningModule):
             )
         for group in (group for own in self.trainer.optimizers for group in own.param_groups):
             group.update(lr=rate, weight_decay=self.weight_decay)
-        seed = int(os.environ.get("PL_GLOBAL_SEED", 0))
-        seed = hash((seed, self.current_epoch, index, self.global_rank)) % 2**32
+        seed = hash((run_seed(), self.current_epoch, index, self.global_rank)) % 2**32
         (torch.default_generator if self.device.type == "cpu" else torch).manual_seed(seed)
 
     def training_step(self, batch: Batch, index: int) -> Tensor | None:

@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import os
 import platform
 from contextlib import suppress
 from importlib.metadata import version
@@ -14,6 +13,7 @@ from lightning.pytorch.utilities import rank_zero_only
 
 from lightning_app.corpus.tables import Split
 from lightning_app.errors import WickitError
+from lightning_app.training.batches import run_seed
 from lightning_app.training.datamodule import PairDataModule
 
 PACKAGES = ["wickit", "torch", "lightning", "transformers", "tokenizers", "numpy"]
@@ -44,7 +44,7 @@ def write_facts(folder: Path, data: PairDataModule, splits: list[Split], trainer
     """``run.json``: what it takes, beside the config, to repeat the run or to trust it."""
     facts = {
         "versions": {"python": platform.python_version(), **{n: version(n) for n in PACKAGES}},
-        "seed": int(os.environ.get("PL_GLOBAL_SEED", 0)),
+        "seed": run_seed(),
         "device": trainer.strategy.root_device.type,
         "processes": trainer.world_size,
         "data": {

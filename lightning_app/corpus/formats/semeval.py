@@ -8,7 +8,7 @@ from xml.parsers import expat
 
 import pandas as pd
 
-from lightning_app.corpus.checks import MAX_CONTEXT, check_identifiers
+from lightning_app.corpus.checks import MAX_CONTEXT, TOO_LONG, check_identifiers
 from lightning_app.corpus.files import File
 from lightning_app.corpus.problems import Problem, problems_at, reject
 from lightning_app.corpus.tables import Corpus
@@ -67,8 +67,7 @@ def read(file: File) -> Corpus:
     uses = uses.assign(part=0, usable=True)
     problems: list[Problem] = []
     reject(uses, uses.target == "", "the instance has no text", problems)
-    too_long = f"the context has more than the limit of {MAX_CONTEXT:,} characters"
-    reject(uses, uses.context.str.len() > MAX_CONTEXT, too_long, problems)
+    reject(uses, uses.context.str.len() > MAX_CONTEXT, TOO_LONG, problems)
     check_identifiers(uses, problems)
     doubtful = uses[(uses.doubt != "") & uses.usable]
     problems += problems_at(doubtful, "{identifier}: {doubt}; {target!r} is taken", "warning")
