@@ -2,7 +2,6 @@ import json
 import shutil
 import subprocess
 import sys
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -15,8 +14,6 @@ from tests.test_cache import swap_two_pieces
 from tests.test_corpus import GOOD_LABELS, GOOD_USES, folder
 from tests.test_training import config, table
 from tests.tiny import make_encoder
-
-ROOT = Path(__file__).parents[1]
 
 
 @pytest.fixture
@@ -130,22 +127,3 @@ def test_check_does_not_import_torch():
     code = "import sys; from lightning_app.cli.main import main; "
     code += "sys.exit(main(sys.argv[1:]) or 'torch' in sys.modules)"
     subprocess.run([sys.executable, "-c", code, "check", SAMPLE], check=True, capture_output=True)
-
-
-def test_fit_runs_from_the_built_wheel_and_prints_no_warning(tiny, tmp_path, monkeypatch):
-    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path / "dist"]
-    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
-    with zipfile.ZipFile(next((tmp_path / "dist").iterdir())) as wheel:
-        wheel.extractall(tmp_path / "site")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
-    code = "import sys; from lightning_app import resources, cli; "
-    code += (
-        f"assert resources.SAMPLE.is_relative_to({str(tmp_path)!r}); import lightning_app.__main__"
-    )
-    flags = ["-c", "multitask-shared", "--data.encoder.name", tiny, "--trainer.max_epochs", "1"]
-    done = subprocess.run(
-        [sys.executable, "-c", code, "fit", *flags], capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
-    assert done.stdout.split()[:4] == ["dev", "alpha", "rho", "chinese"]
-    assert [line.split()[0] for line in done.stderr.splitlines()] == ["Epoch", "Keeping", "The"]

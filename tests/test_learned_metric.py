@@ -74,6 +74,14 @@ def test_a_member_learns_nothing_from_the_lemmas_that_it_holds_out(tiny):
     assert torch.equal(made.held_out(batch), before)
 
 
+def test_a_pair_with_only_a_disagreement_label_is_left_out_of_the_loss(tiny):
+    settings = encoder(tiny, layers=[3], tuned=1, window=40).settings
+    data = PairDataModule(encoder=settings).dataset("train")
+    made, batch = network(data.vectors.encoder), data[np.arange(60)]
+    batch.mean[50:] = torch.nan
+    torch.testing.assert_close(made.losses(batch), made.losses(data[np.arange(50)]))
+
+
 def test_the_ranking_loss_compares_only_within_a_language():
     gold, ones = torch.tensor([1.0, 4.0, 1.0, 4.0]), torch.ones(4)
     similarity = torch.tensor([-1.0, -0.5, 0.5, 1.0])
@@ -89,7 +97,8 @@ def test_training_fits_its_pairs_and_tunes_the_blocks(fit, metric):
         "--model.learning_rate=0.003",
         "--model.metric.dropout=0",
     )
-    train = read_corpus(SAMPLE / "train").labelled(["ogwic"])
+    train = read_corpus(SAMPLE / "train")
+    train = train.select(train.has_label(["ogwic"]))
     short, long = (Model.load(folder).cosines(train) for folder in (metric, run / "model"))
     assert spearman_rho(train.pairs.rating, long) > spearman_rho(train.pairs.rating, short) + 0.1
     assert all(w.any() for name, w in weights(run).items() if name.endswith(".b"))

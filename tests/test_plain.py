@@ -218,3 +218,16 @@ def test_a_lexicographers_titles_serve_where_ours_are_missing():
     assert (use.lemma, use.context, use.date) == ("run", "He ran.", "1999")
     both = read_corpus(theirs.assign(Headword="ran", lemma="run"), language="en")
     assert both.uses.lemma.tolist() == ["run"]
+
+
+@pytest.mark.parametrize(
+    ("lemma", "context", "target"),
+    [
+        ("swear", "He swore at us.", "swore"),
+        ("see", "Saw it at once.", "Saw"),
+        ("wind", "The wind cooled his wound.", "wind"),
+    ],
+)
+def test_a_form_that_another_word_shares_is_taken_if_there_is_no_other(lemma, context, target):
+    uses = read_corpus(pd.DataFrame({"lemma": [lemma], "context": [context]}), language="en").uses
+    assert context[uses.start[0] : uses.end[0]] == target

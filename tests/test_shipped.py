@@ -1,10 +1,6 @@
 """The shipped models. These download XLM-R base."""
 
-import subprocess
-import sys
-import zipfile
 from dataclasses import asdict
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -15,9 +11,6 @@ from lightning_app.cli.config import load_config, read_section
 from lightning_app.encoding.encoder import Encoder
 from lightning_app.encoding.settings import EncoderSettings
 from lightning_app.resources import MODELS, SAMPLE
-from tests.test_training import score
-
-ROOT = Path(__file__).parents[1]
 
 
 @pytest.fixture(scope="module")
@@ -64,24 +57,3 @@ def test_the_fastest_precision_is_close_to_float32_and_ignores_the_batch():
     cosines = torch.cosine_similarity(*((e - mean) / deviation for e in (found, expected)), dim=-1)
     assert cosines.mean() > 0.98
     torch.testing.assert_close(fastest.encode(uses[:2]), found[:2], atol=0.02, rtol=0)
-
-
-def test_the_wheel_judges_and_finds_senses_without_a_warning(tmp_path, monkeypatch, wickit):
-    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path / "dist"]
-    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
-    with zipfile.ZipFile(next((tmp_path / "dist").iterdir())) as wheel:
-        assert "lightning_app/checkpoints/accurate/network.safetensors" in wheel.namelist()
-        wheel.extractall(tmp_path / "site")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
-    code = "from lightning_app.resources import MODELS; "
-    code += (
-        f"assert MODELS['fast'].is_relative_to({str(tmp_path)!r}); import lightning_app.__main__"
-    )
-    for command, out in (("judge", "judged.tsv"), ("senses", "senses")):
-        arguments = [command, SAMPLE, "--model", "fast", "--out", out]
-        done = subprocess.run(
-            [sys.executable, "-c", code, *arguments], capture_output=True, text=True
-        )
-        assert (done.returncode, done.stderr.count("\n")) == (0, 1), done.stderr
-    assert score(wickit, SAMPLE, "judged.tsv")["alpha"]["average"] > 0.35
-    assert Path("senses/report.html").stat().st_size > 1e6

@@ -27,6 +27,7 @@ from lightning_app.encoding.encoder import Encoder
 from lightning_app.ensemble.settings import EnsembleSettings
 from lightning_app.errors import WickitError
 from lightning_app.inference.finish import save_trained
+from lightning_app.inference.manifest import run_name
 from lightning_app.inference.model import Model
 from lightning_app.metrics.scores import official_scores
 from lightning_app.report import dashboard
@@ -177,7 +178,7 @@ class WickitCLI(LightningCLI):
         self.out = Path(self._setting("out") or self.folder / "predictions.tsv")
         loggers = run.local_loggers(self.folder) if given.logger in (None, True) else given.logger
         loggers = _as_list(loggers)
-        self.group = "/".join(self.folder.parts[-2:])
+        self.group = run_name(self.folder)
         self.wandb = None
         if self._setting("wandb").project:
             options = dashboard.run_options(self._setting("wandb"), self.folder, self.group)

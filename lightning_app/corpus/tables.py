@@ -75,9 +75,9 @@ class Corpus:
         pairs[["use1", "use2"]] = rows[pairs[["use1", "use2"]].to_numpy()]
         return replace(self, uses=self.uses[~drop].reset_index(drop=True), pairs=pairs)
 
-    def labelled(self, tasks: list[Task]) -> "Corpus":
-        """Keep the pairs that have a label for any of the tasks."""
-        return self.select(self.pairs[[LABEL[task] for task in tasks]].notna().any(axis=1))
+    def has_label(self, tasks: list[Task]) -> pd.Series:
+        """Whether each pair has one for any of the tasks."""
+        return self.pairs[[LABEL[task] for task in tasks]].notna().any(axis=1)
 
     def paired_uses(self) -> tuple[pd.DataFrame, np.ndarray]:
         """The uses that occur in a pair, each once, and each pair's two positions among them."""

@@ -15,6 +15,18 @@ UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 # Combining marks, and the vowel signs of Indic scripts, belong to their word.
 WORD = re.compile(r"[\w\u0300-\u036f\u0900-\u0963\u0966-\u0dff]+")
 GUESSED = ["english", "german", "spanish", "french", "russian", "swedish", "norwegian", "italian"]
+# English forms that the lemmatiser gives to another word, or to none.
+MORE_FORMS = {
+    "lie": ["lay", "lain", "lying"],
+    "swear": ["swore"],
+    "see": ["saw"],
+    "find": ["found"],
+    "leave": ["left", "leaves"],
+    "bear": ["bore", "born"],
+    "rise": ["rose"],
+    "fall": ["fell"],
+    "wind": ["wound"],
+}
 
 
 class TargetError(ValueError):
@@ -56,11 +68,16 @@ def find_forms(context: str, lemma: str, language: str) -> list[tuple[int, int]]
     wanted = [_fold(part) for part in WORD.findall(lemma.replace("_", " "))]
     words = list(WORD.finditer(context))
     forms = [_readings(word[0], language) for word in words]
-    return [
+    spans = [
         (words[i].start(), words[i + len(wanted) - 1].end())
         for i in range(len(words) - len(wanted) + 1 if wanted else 0)
         if all(part in forms[i + k] for k, part in enumerate(wanted))
     ]
+    if spans or language != "english":
+        return spans
+    lemma = _fold(lemma)
+    more = [*MORE_FORMS.get(lemma, []), *(lemma.removesuffix("e") + e for e in ("ed", "ing"))]
+    return [word.span() for word in words if _fold(word[0]) in more]
 
 
 def lemma_of(word: str, language: str) -> str:

@@ -44,12 +44,14 @@ class Int8Linear(nn.Module):
         x = torch.addcmul(self.offset, x, self.factor)
         low = x.amin(dim=-1, keepdim=True)
         step = (x.amax(dim=-1, keepdim=True) - low).clamp_(min=1e-12) / 255
-        levels = x.sub_(low - step / 2).div_(step).to(torch.uint8)
-        y = torch.ops.onednn.qlinear_pointwise(
+        y = self.product(x.sub_(low - step / 2).div_(step).to(torch.uint8))
+        return torch.addcmul(self.bias, y, step, out=y).addcmul_(low, self.sums)
+
+    def product(self, levels: Tensor) -> Tensor:
+        return torch.ops.onednn.qlinear_pointwise(
             levels, 1.0, 0, self.packed, self.steps, self.zeros, None,
             1.0, 0, torch.float32, "none", [], "",
         )  # fmt: skip
-        return torch.addcmul(self.bias, y, step, out=y).addcmul_(low, self.sums)
 
 
 @torch.no_grad()

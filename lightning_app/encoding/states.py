@@ -19,6 +19,11 @@ def put_states(row: Tensor, pieces: Tensor, window: Window) -> None:
     row[:, window.first : window.last, -1] = TARGET
 
 
+def trimmed(states: Tensor) -> Tensor:
+    """Without the places that are empty in every use."""
+    return states[:, :, : int((states[:, 0, :, -1] != EMPTY).any(dim=0).sum())]
+
+
 def layer_states(states: Tensor, layer: int) -> Tensor:
     return states[:, layer, :, :-1].float()
 

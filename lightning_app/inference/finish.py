@@ -3,9 +3,11 @@
 import shutil
 from pathlib import Path
 
+import torch
+
 from lightning_app.ensemble.settings import EnsembleSettings
 from lightning_app.inference.boost import boost
-from lightning_app.inference.manifest import word_marks
+from lightning_app.inference.manifest import run_name, word_marks
 from lightning_app.inference.model import Model
 from lightning_app.nn.metric import MetricNetwork
 from lightning_app.training.datamodule import PairDataModule
@@ -19,12 +21,12 @@ def save_trained(
     folder, features = run / "model", run / "features"
     model = Model.of(data.encoder, module.network.cpu().float())
     model.manifest.readout = module.readout
-    model.manifest.trained_on["run"] = "/".join(run.parts[-2:])
+    model.manifest.trained_on["run"] = run_name(run)
     train = data.part("train")
     if module.network.tasks:
         model.manifest.trained_on["network"] = train.describe()
     if isinstance(module.network, MetricNetwork):
-        members = data.dataset("train").groups[1] % len(module.network.members)
+        members = module.network.holder(torch.from_numpy(data.dataset("train").groups[1])).numpy()
         marks = word_marks(train.pairs)
         model.manifest.held_out = [
             sorted(set(marks[members == number])) for number in range(len(module.network.members))

@@ -78,6 +78,11 @@ class Manifest:
             raise WickitError(f"{path}: damaged ({error})") from error
 
 
+def run_name(folder: Path) -> str:
+    """As in ``fast/version_0``."""
+    return "/".join(folder.resolve().parts[-2:])
+
+
 def word_marks(table: pd.DataFrame) -> pd.Series:
     """A short digest of each row's language and lemma. A model holds none of its data's text."""
     words = table.language + "\n" + table.lemma

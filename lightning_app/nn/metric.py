@@ -9,6 +9,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from lightning_app.corpus.tables import Task
+from lightning_app.encoding.states import trimmed
 from lightning_app.errors import WickitError
 from lightning_app.nn.adapters import Adapter
 from lightning_app.nn.batch import Batch
@@ -94,6 +95,8 @@ class MetricNetwork(nn.Module):
 
     def embed(self, vectors: Tensor) -> Tensor:
         """Unit vectors, [uses, members × width], whose product is the members' mean cosine."""
+        if self.blocks:  # widened once for all members
+            vectors = trimmed(vectors).float()
         own = [member(vectors, self.blocks, self.scaler) for member in self.members]
         return torch.cat(own, dim=-1) / len(own) ** 0.5
 
@@ -123,24 +126,26 @@ class MetricNetwork(nn.Module):
             k: v.half() for k, v in state.items() if k.startswith("members") and v.ndim > 1
         }
 
+    def holder(self, lemma: Tensor) -> Tensor:
+        """The member that does not train on each of these lemmas."""
+        return lemma % len(self.members)
+
     def held_out(self, batch: Batch) -> Tensor:
         """Each training pair's similarity, by the member that has not seen its lemma."""
         similarity = torch.empty_like(batch.mean)
         for number, member in enumerate(self.members):
-            own = batch.lemma % len(self.members) == number
+            own = self.holder(batch.lemma) == number
             similarity[own] = self._similarity(member, batch, own)
         return similarity
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
-        # A lemma whose uses are all paired with each other must not drown the sparse ones.
-        weights = torch.bincount(batch.lemma)[batch.lemma] ** -0.5
         losses = []
         for number, member in enumerate(self.members):
-            own = batch.lemma % len(self.members) != number
+            own = (self.holder(batch.lemma) != number) & batch.mean.isfinite()
             similarity = self._similarity(member, batch, own)
-            losses.append(
-                ranking_loss(similarity, batch.mean[own], batch.language[own], weights[own])
-            )
+            # A lemma whose uses are all paired with each other must not drown the sparse ones.
+            weights = torch.bincount(batch.lemma[own])[batch.lemma[own]] ** -0.5
+            losses.append(ranking_loss(similarity, batch.mean[own], batch.language[own], weights))
         return {"ranking": torch.stack(losses).mean()}
 
     def _similarity(self, member: Member, batch: Batch, pairs: Tensor) -> Tensor:

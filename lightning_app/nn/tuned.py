@@ -50,15 +50,15 @@ class TunedBlock(nn.Module):
         query = self.query(target, attention.query).unflatten(1, (heads, size)) / size**0.5
         wanted = query.transpose(0, 1) @ attention.key.weight.unflatten(0, (heads, size))
         scores = torch.baddbmm(mask, wanted.transpose(0, 1), window.mT)
-        weights = self.dropout(scores.softmax(dim=-1))
-        values = sum(
-            (weights @ pieces).transpose(0, 1) @ weight.unflatten(0, (heads, size)).mT
-            for pieces, weight in (
-                (window, attention.value.weight),
-                (window @ self.value.a.T, self.value.b),
+        means = self.dropout(scores.softmax(dim=-1)) @ window
+        frozen, update = (
+            own.transpose(0, 1) @ weight.unflatten(0, (heads, size)).mT
+            for own, weight in (
+                (means, attention.value.weight),
+                (means @ self.value.a.T, self.value.b),
             )
         )
-        return values.transpose(0, 1).flatten(1) + attention.value.bias  # type: ignore[union-attr]
+        return (frozen + update).transpose(0, 1).flatten(1) + attention.value.bias
 
 
 class TunedTop(nn.ModuleList):

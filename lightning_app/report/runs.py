@@ -13,6 +13,7 @@ from lightning_app.corpus.predictions import read_predictions
 from lightning_app.corpus.read import Data, inspect_corpus
 from lightning_app.corpus.splits import with_splits
 from lightning_app.errors import WickitError
+from lightning_app.inference.manifest import run_name
 from lightning_app.metrics.agreement import confusion
 from lightning_app.metrics.curves import PROBABILITIES
 from lightning_app.metrics.intervals import differences, intervals
@@ -29,7 +30,7 @@ class Run:
 
     def __init__(self, folder: Path, data: Data | None) -> None:
         self.folder = folder
-        self.name = "/".join(folder.resolve().parts[-2:])
+        self.name = run_name(folder)
         if not all(
             (folder / name).is_file()
             for name in ("run.json", "predictions.tsv", "model/model.json")

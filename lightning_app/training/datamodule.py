@@ -134,10 +134,9 @@ class PairDataModule(LightningDataModule):
                 )
         if split != "train":
             return corpus
+        useful = corpus.has_label(self.tasks)
         # A metric learns from any judgment, also where there are too few for a label.
-        corpus = (
-            corpus.select(is_rated(corpus)) if self.linked_uses else corpus.labelled(self.tasks)
-        )
+        corpus = corpus.select(useful | is_rated(corpus) if self.linked_uses else useful)
         if len(corpus.pairs) < FEWEST_PAIRS:
             count = f"{len(corpus.pairs)} labelled pairs, and it takes {FEWEST_PAIRS}"
             raise WickitError(f"too little to train on: {count}{ADVICE}")

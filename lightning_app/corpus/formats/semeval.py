@@ -16,18 +16,6 @@ from lightning_app.corpus.targets import WORD, bare_lemma, find_forms
 from lightning_app.errors import WickitError
 
 ROOT = re.compile(r"(.+)\.(train|test)")
-# Forms that the lemmatiser gives to another word, or to none.
-MORE_FORMS = {
-    "lie": ["lay", "lain", "lying"],
-    "swear": ["swore"],
-    "see": ["saw"],
-    "find": ["found"],
-    "leave": ["left", "leaves"],
-    "bear": ["bore", "born"],
-    "rise": ["rose"],
-    "fall": ["fell"],
-    "wind": ["wound"],
-}
 
 
 @dataclass
@@ -79,9 +67,6 @@ def _candidates(sentence: str, lemma: str) -> tuple[list[tuple[int, int]], str]:
     """Where the target may be, and what is doubtful about it. Any word is better than none."""
     word = bare_lemma(lemma)
     spans = find_forms(sentence, lemma, "english")
-    if not spans:
-        forms = [*MORE_FORMS.get(word, []), *(word.removesuffix("e") + e for e in ("ed", "ing"))]
-        spans = [found.span() for found in WORD.finditer(sentence) if found[0].lower() in forms]
     if spans:
         return spans, f"{word!r} occurs {len(spans)} times" if len(spans) > 1 else ""
     likeness = {
