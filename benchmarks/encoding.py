@@ -28,11 +28,15 @@ def timed(work: Callable[[], torch.Tensor]) -> tuple[torch.Tensor, float]:
     return work(), time.perf_counter() - start
 
 
-def matrix_rate(dtype: torch.dtype) -> float:
-    """Operations a second in the encoder's largest product, at best."""
-    x, w = torch.randn(1536, 3072, dtype=dtype), torch.randn(768, 3072, dtype=dtype)
-    seconds = min(timed(lambda: torch.nn.functional.linear(x, w))[1] for _ in range(10))
-    return 2 * x.numel() * len(w) / seconds
+def matrix_rate(encoder: Encoder) -> float:
+    """Operations a second in the encoder's largest product alone, at best."""
+    layer = encoder.transformer.model.encoder.layer[0].output.dense
+    x = torch.randn(1536, encoder.source.inner_width)
+    if encoder.precision == "int8":
+        product = partial(layer.product, x.abs().mul(30).to(torch.uint8))
+    else:
+        product = partial(layer, x.to(layer.weight.dtype))
+    return 2 * x.numel() * encoder.source.width / min(timed(product)[1] for _ in range(10))
 
 
 def main() -> None:
@@ -63,7 +67,7 @@ def main() -> None:
     # A block's weights are 12 squares of the width; the top one has 9 of them see targets only.
     targets = sum(window.last - window.first for window in windows)
     squares = (12 * ours.source.depth - 9) * pieces + 9 * targets
-    rate, best = 2 * squares * ours.source.width**2 / seconds, matrix_rate(ours.transformer.dtype)
+    rate, best = 2 * squares * ours.source.width**2 / seconds, matrix_rate(ours)
     print(f"matrix rate: {rate / 1e9:.0f} of {best / 1e9:.0f} GFLOP/s ({rate / best:.0%})")
 
     if ours.precision != "float32":

@@ -100,7 +100,8 @@ def draw(data: Path, path: Path) -> None:
     from lightning_app.nn.features import cosine
     from lightning_app.report.densities import cosine_densities
 
-    corpus = read_corpus(data, "train").labelled(["ogwic"])
+    corpus = read_corpus(data, "train")
+    corpus = corpus.select(corpus.has_label(["ogwic"]))
     vectors = PairVectors(corpus, Encoder(EncoderSettings()))
     cosines = torch.cat([cosine(e1, e2).flatten() for _, e1, e2 in vectors.batches()])
     with atomic.new_file(path) as draft:

@@ -8,8 +8,6 @@ Loading weights is not timed, on any side.
 import argparse
 import os
 import tempfile
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -17,7 +15,9 @@ import numpy as np
 import torch
 from transformers import AutoModel, AutoTokenizer, logging
 
+from benchmarks.encoding import matrix_rate
 from benchmarks.organisers import Organisers
+from benchmarks.timing import seconds
 from lightning_app import Model, read_corpus
 from lightning_app.encoding.encoder import Encoder
 from lightning_app.encoding.hardware import resolve_precision
@@ -42,10 +42,13 @@ class Padded:
             self.model(**self.tokenizer(texts[start : start + 32], return_tensors="pt", **cut))
 
 
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+def share_of_matrix_rate(encoder: Encoder, uses: list[Use]) -> str:
+    """The encoder's linear layers, all else included, against the best rate of one bare product."""
+    width, blocks = encoder.source.width, max(encoder.layers)
+    pieces = sum(len(window.ids) for window in encoder.windower(uses))
+    rate = 24 * width**2 * blocks * pieces / seconds(partial(encoder.encode, uses))
+    best = matrix_rate(encoder)
+    return f"{rate / 1e9:.0f} of {best / 1e9:.0f} billion operations a second ({rate / best:.0%})"
 
 
 def main() -> None:
@@ -67,6 +70,7 @@ def main() -> None:
             model.judge_pair("bank", "a <t>bank</t>", "the <t>bank</t>")
             ours = seconds(partial(model.judge, corpus))
         print(f"{name}, {model.encoder.precision}: {len(uses) / ours:.1f} uses/s")
+        print("  its encoder:", share_of_matrix_rate(model.encoder, uses))
         folder = model.encoder.source.folder
         rivals = {
             f"padded, {best}, our window": partial(Padded, folder, model.encoder.window, best)

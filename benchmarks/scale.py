@@ -1,17 +1,23 @@
-"""Time `check` and `score` on made-up word usage graphs of 100,000 and of a million judgments.
+"""Time the commands on inputs far larger than usual, with peak memory.
 
 python -m benchmarks.scale
+
+The studies are made up. Encoding so many uses would take hours, so the cache is filled with made-up
+vectors of the default model's size, five senses a word.
 """
 
 import os
-import subprocess
-import sys
 import tempfile
-import time
 from itertools import combinations, islice
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+import torch
+import torch.nn.functional as F
+
+from benchmarks.timing import command
+from lightning_app import Model, read_corpus
 
 USES, PAIRS, ANNOTATORS = 100, 1000, 2  # of each lemma
 
@@ -34,19 +40,37 @@ def write_study(folder: Path, lemmas: int) -> None:
     (folder / "judged.tsv").write_text("\n".join(predictions))
 
 
-def measure(*arguments: object) -> str:
-    command = [sys.executable, "-m", "lightning_app", *map(str, arguments)]
-    start = time.perf_counter()
-    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-    if status:
-        sys.exit(f"{arguments[0]} failed")
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return f"{arguments[0]} {time.perf_counter() - start:.1f} s, {peak / 1e9:.2f} GB"
+def cached_uses(path: Path, words: int, uses: int) -> Path:
+    lemma, number = np.divmod(np.arange(words * uses), uses)
+    table = pd.DataFrame({"lemma": lemma, "date": 1900 + number % 100}).astype(str)
+    table["lemma"] = path.stem + table.lemma
+    table["context"] = "In " + number.astype(str) + " the <t>" + table.lemma + "</t> was there."
+    table.to_csv(path, index=False)
+    model = Model.load()
+    senses = torch.randn(5, *model.embedder.shape)
+
+    def made_up(own: list, advance: object = None) -> torch.Tensor:
+        vectors = senses[torch.randint(5, [len(own)])]
+        return F.normalize(vectors + 0.5 * torch.randn_like(vectors)).half()
+
+    model.embedder.encode = made_up
+    model.embed(read_corpus(path).uses)
+    return path
+
+
+def main(folder: Path) -> None:
+    os.environ["WICKIT_CACHE"] = str(folder / "cache")
+    write_study(study := folder / "study", 500)
+    print("check, a million judgments:", command("check", study))
+    print("score, the same:", command("score", study, study / "judged.tsv"))
+    usual = cached_uses(folder / "usual.csv", 100, 142)
+    print("judge, a million pairs:", command("judge", usual, "--out", folder / "judged.tsv"))
+    print("suggest, the same:", command("suggest", usual, "--count=1000", "--out", folder / "next"))
+    print("senses, 100 words of 142 uses:", command("senses", usual, "--out", folder / "a"))
+    huge = cached_uses(folder / "huge.csv", 1, 100_000)
+    print("senses, a word of 100,000 uses:", command("senses", huge, "--out", folder / "b"))
 
 
 if __name__ == "__main__":
-    for lemmas in (50, 500):
-        with tempfile.TemporaryDirectory() as name:
-            write_study(folder := Path(name), lemmas)
-            times = measure("check", folder), measure("score", folder, folder / "judged.tsv")
-            print(f"{lemmas * PAIRS * ANNOTATORS:,} judgments:", "; ".join(times))
+    with tempfile.TemporaryDirectory() as name:
+        main(Path(name))
