@@ -2,7 +2,7 @@
 name: accurate
 model:
   metric:
-    members: 5
+    members: 6
     rank: 16
   learning_rate: 1.5e-3
   schedule: linear
@@ -11,12 +11,12 @@ data:
     name: FacebookAI/xlm-roberta-large
     revision: c23d21b0620b635a76227c604d44e43a9f0ee389
     layers: [16, 17, 18]
-    tuned: 6
+    tuned: 4
     window: 40
     special_tokens: true
     target: lemma
     precision: fastest
-  uses_per_lemma: 48
+  uses_per_lemma: 96
   batch_size: 16  # lemmas
   linked_uses: 12
 trainer:

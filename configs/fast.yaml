@@ -2,7 +2,7 @@
 name: fast
 model:
   metric:
-    members: 4
+    members: 5
     rank: 16
   learning_rate: 1.5e-3
   schedule: linear
@@ -11,12 +11,12 @@ data:
     name: FacebookAI/xlm-roberta-base
     revision: e73636d4f797dec63c3081bb6ed5c7b0bb3f2089
     layers: [10, 11, 12]
-    tuned: 6
+    tuned: 4
     window: 40
     special_tokens: true
     target: lemma
     precision: fastest
-  uses_per_lemma: 48
+  uses_per_lemma: 96
   batch_size: 16  # lemmas
   linked_uses: 12
 trainer:

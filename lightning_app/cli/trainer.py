@@ -165,7 +165,7 @@ class WickitCLI(LightningCLI):
         self.trainer.strategy.checkpoint_io = WholeCheckpoints()
         if self.trainer.is_global_zero:
             parser, config = self._parser(self.command), self.config[self.command]
-            parser.save(config, self.folder / "config.yaml", skip_none=False, multifile=False)
+            parser.save(config, self.folder / "config.yaml", skip_unset=False, multifile=False)
             splits: list[Split] = ["train", "dev"] if self.command == "fit" else []
             run.write_facts(self.folder, self.datamodule, splits, self.trainer)
             for logger in self.trainer.loggers:
