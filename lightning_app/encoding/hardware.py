@@ -39,5 +39,5 @@ def resolve_precision(precision: Precision, device: torch.device) -> Precision:
 
 
 def batch_pieces(device: torch.device) -> int:
-    """A CPU is fastest while a batch stays in its cache; a GPU wants far more at once."""
-    return 1536 if device.type == "cpu" else 16384
+    """A CPU is fastest while a batch stays in its cores' caches; a GPU wants far more at once."""
+    return min(512 * torch.get_num_threads(), 4096) if device.type == "cpu" else 16384

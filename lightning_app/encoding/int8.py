@@ -41,11 +41,13 @@ class Int8Linear(nn.Module):
         self.zeros = torch.zeros(len(levels), dtype=torch.long)
 
     def forward(self, x: Tensor) -> Tensor:
-        x = torch.addcmul(self.offset, x, self.factor)
+        x = (x * self.factor).add_(self.offset)
         low = x.amin(dim=-1, keepdim=True)
         step = (x.amax(dim=-1, keepdim=True) - low).clamp_(min=1e-12) / 255
-        y = self.product(x.sub_(low - step / 2).div_(step).to(torch.uint8))
-        return torch.addcmul(self.bias, y, step, out=y).addcmul_(low, self.sums)
+        # Straight from float to uint8, torch takes eight times as long.
+        levels = x.sub_(low - step / 2).mul_(1 / step).to(torch.int16).to(torch.uint8)
+        del x  # so that the product can have its memory
+        return self.product(levels).mul_(step).add_(self.bias).addcmul_(low, self.sums)
 
     def product(self, levels: Tensor) -> Tensor:
         return torch.ops.onednn.qlinear_pointwise(

@@ -24,6 +24,9 @@ class Transformer(nn.Module):
         self.layers = list(layers)
         self.dtype = dtype
         self.model = _load(source, max(layers))
+        self.direct = self.model.config.model_type in BERT_FAMILY
+        for block in self.model.encoder.layer if self.direct else ():
+            _streamline(block, self.model.config)
         # Only the products are reduced. Sums and layer norms stay in float32, as XLM-R's few
         # huge dimensions would otherwise drown the small differences between its vectors.
         for module in self.model.modules():
@@ -41,32 +44,30 @@ class Transformer(nn.Module):
         """The state of each target piece: [pieces, layers, width]."""
         reduced = self.dtype != torch.float32
         with torch.autocast(batch.targets.device.type, self.dtype, enabled=reduced):
-            direct = self.model.config.model_type in BERT_FAMILY
-            states = self._bert_states(batch) if direct else self._any_states(batch)
+            states = self._bert_states(batch) if self.direct else self._any_states(batch)
         return torch.stack([states[layer].float() for layer in self.layers], dim=1)
 
-    def _bert_states(self, batch: Packed) -> list[Tensor]:
+    def _bert_states(self, batch: Packed) -> dict[int, Tensor]:
         hidden = torch.cat([self.model.embeddings(ids).flatten(0, 1) for ids in batch.runs])
-        states = [hidden[batch.targets]]
+        states = {0: hidden[batch.targets]}
         blocks = self.model.encoder.layer
-        for block in blocks:
+        for layer, block in enumerate(blocks, start=1):
             attended = self._attend(block.attention.self, hidden, batch)
             top = block is blocks[-1]
             if top:  # nothing reads the other pieces any more
                 hidden, attended = hidden[batch.targets], attended[batch.targets]
             hidden = block.attention.output(attended, hidden)
             hidden = block.output(block.intermediate(hidden), hidden)
-            states.append(hidden if top else hidden[batch.targets])
+            if layer in self.layers:
+                states[layer] = hidden if top else hidden[batch.targets]
         return states
 
-    def _attend(self, attention: Any, hidden: Tensor, batch: Packed) -> Tensor:
+    def _attend(self, joined: nn.Module, hidden: Tensor, batch: Packed) -> Tensor:
         heads = self.model.config.num_attention_heads
-        hidden = hidden.to(self.dtype)
-        counts = [ids.numel() for ids in batch.runs]
-        parts = (attention.query, attention.key, attention.value)
+        runs = joined(hidden).split([ids.numel() for ids in batch.runs])
         attended = []
-        for ids, *qkv in zip(batch.runs, *(p(hidden).split(counts) for p in parts), strict=True):
-            query, key, value = (x.view(*ids.shape, heads, -1).transpose(1, 2) for x in qkv)
+        for ids, run in zip(batch.runs, runs, strict=True):
+            query, key, value = run.view(*ids.shape, 3, heads, -1).permute(2, 0, 3, 1, 4)
             mixed = F.scaled_dot_product_attention(query, key, value)
             attended.append(mixed.transpose(1, 2).reshape(ids.numel(), -1))
         return torch.cat(attended)
@@ -77,6 +78,19 @@ class Transformer(nn.Module):
             layer: torch.cat([states[layer].flatten(0, 1) for states in runs])[batch.targets]
             for layer in self.layers
         }
+
+
+def _streamline(block: Any, config: Any) -> None:
+    """Put one product in the place of query, key and value, and spare the activation its copy."""
+    own = block.attention.self
+    joined = own.query
+    for name in ("weight", "bias"):
+        parts = [getattr(layer, name) for layer in (own.query, own.key, own.value)]
+        setattr(joined, name, nn.Parameter(torch.cat(parts), requires_grad=False))
+    block.attention.self = joined
+    if config.hidden_act == "gelu":
+        del block.intermediate.intermediate_act_fn
+        block.intermediate.intermediate_act_fn = torch.ops.aten.gelu_
 
 
 def load_blocks(source: Source, layers: Sequence[int]) -> list[nn.Module]:
