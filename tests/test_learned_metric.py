@@ -21,6 +21,7 @@ from lightning_app.metrics.curves import PROBABILITIES, fit_readout
 from lightning_app.metrics.cuts import apply_cuts, search_cuts
 from lightning_app.metrics.readout import read_out
 from lightning_app.nn.metric import MetricNetwork, ranking_loss
+from lightning_app.nn.tuned import target_paths
 from lightning_app.resources import SAMPLE
 from lightning_app.training.batches import by_uses, linked
 from lightning_app.training.datamodule import PairDataModule
@@ -39,7 +40,8 @@ def network(own, members=2):
 def test_the_untuned_target_path_is_the_encoders_own(tiny):
     one_piece = [Use("on a bank", 5, 6), Use("the river is wide", 8, 9)]
     tuned = encoder(tiny, layers=[1, 2, 3], tuned=2, window=12)
-    path = network(tuned).members[0].read(tuned.encode(one_piece), tuned.tuned_blocks)
+    untrained = network(tuned).members[0].top
+    (path,) = target_paths(tuned.encode(one_piece), tuned.tuned_blocks, [untrained])
     expected = encoder(tiny, layers=[1, 2, 3], window=12).encode(one_piece)
     torch.testing.assert_close(path, expected, atol=0.01, rtol=0)
 
@@ -47,10 +49,10 @@ def test_the_untuned_target_path_is_the_encoders_own(tiny):
 def test_an_update_acts_as_if_added_to_the_frozen_weight(tiny):
     tuned = encoder(tiny, layers=[3], tuned=1, window=12)
     states, (block,) = tuned.encode(USES), tuned.tuned_blocks
-    updated, plain = network(tuned).members
-    for parameter in updated.top.parameters():
+    plain, updated, other = (member.top for member in network(tuned, members=3).members)
+    for parameter in [*updated.parameters(), *other.parameters()]:
         torch.nn.init.normal_(parameter, std=0.1)
-    found, own = updated.read(states, [block]), updated.top[0]
+    found, own = target_paths(states, [block], [plain, updated, other])[1:2], updated[0]
     for update, frozen in [
         (own.query, block.attention.self.query),
         (own.value, block.attention.self.value),
@@ -59,7 +61,7 @@ def test_an_update_acts_as_if_added_to_the_frozen_weight(tiny):
         (own.down, block.output.dense),
     ]:
         frozen.weight.data += update.b @ update.a
-    torch.testing.assert_close(found, plain.read(states, [block]), atol=1e-4, rtol=0)
+    torch.testing.assert_close(found, target_paths(states, [block], [plain]), atol=1e-4, rtol=0)
 
 
 def test_a_member_learns_nothing_from_the_lemmas_that_it_holds_out(tiny):

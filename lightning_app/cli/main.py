@@ -1,5 +1,6 @@
 """The `wickit` command. For a quick start, each command imports only what it needs."""
 
+import gc
 import logging
 import os
 import sys
@@ -11,6 +12,7 @@ from lightning_app.errors import WickitError
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
+    gc.set_threshold(100_000)  # by default, collections take a fifth of the time of the imports
     log = logging.getLogger("lightning_app")
     log.setLevel(logging.INFO)
     log.handlers = [logging.StreamHandler(sys.stderr)]

@@ -34,7 +34,8 @@ class Int8Linear(nn.Module):
         self.factor, self.offset = 1 / scale, -centre / scale
         self.bias = linear(centre)
         weight = weight * scale
-        self.steps = weight.abs().amax(dim=1).clamp(min=1e-12) / WEIGHT_LEVELS
+        largest = torch.maximum(weight.amax(dim=1), -weight.amin(dim=1))
+        self.steps = largest.clamp(min=1e-12) / WEIGHT_LEVELS
         levels = weight.div_(self.steps[:, None]).round_()
         self.sums = levels.sum(dim=1) * self.steps
         self.packed = torch.ops.onednn.qlinear_prepack(levels.to(torch.int8), None)

@@ -34,5 +34,5 @@ def target_means(states: Tensor, layer: int) -> Tensor:
 
 
 def context_mask(states: Tensor) -> Tensor:
-    """To add to attention scores: [uses, 1, window]."""
-    return torch.where(states[:, 0, None, :, -1] == EMPTY, -torch.inf, 0.0)
+    """To add to attention scores: [uses, window]."""
+    return torch.where(states[:, 0, :, -1] == EMPTY, -torch.inf, 0.0)

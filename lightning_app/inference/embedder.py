@@ -12,10 +12,9 @@ from torch import Tensor
 
 from lightning_app.encoding.cache import VectorCache
 from lightning_app.encoding.encoder import Encoder
+from lightning_app.encoding.hardware import batch_pieces
 from lightning_app.encoding.pieces import Use
 from lightning_app.nn.metric import MetricNetwork
-
-PART = 256  # uses at a time, as a use's states take half a megabyte
 
 
 class Embedder:
@@ -43,9 +42,11 @@ class Embedder:
         network = self.network.to(self.encoder.device)
         network.blocks = self.encoder.tuned_blocks
         vectors = torch.empty(len(uses), *self.shape, dtype=self.dtype)
-        for start in range(0, len(uses), PART):
-            below = self._below.peek(uses[start : start + PART]).to(self.encoder.device)
-            vectors[start : start + PART] = network.embed(below).cpu()
+        # The network takes one piece of each use, but for every member and beside its window.
+        part = batch_pieces(self.encoder.device) // 8
+        for start in range(0, len(uses), part):
+            below = self._below.peek(uses[start : start + part]).to(self.encoder.device)
+            vectors[start : start + part] = network.embed(below).cpu()
             if advance:
                 advance(len(below))
         return vectors

@@ -14,7 +14,7 @@ from lightning_app.errors import WickitError
 from lightning_app.nn.adapters import Adapter
 from lightning_app.nn.batch import Batch
 from lightning_app.nn.features import Standardiser
-from lightning_app.nn.tuned import TunedBlock, TunedTop
+from lightning_app.nn.tuned import Updates, target_paths
 
 SHARPNESS = 10  # of the ranking loss, in logits for a cosine of 1
 
@@ -48,23 +48,19 @@ class Member(nn.Module):
 
     def __init__(self, sizes: dict[str, Any], settings: MetricSettings) -> None:
         super().__init__()
-        width, self.layers = sizes["width"], sizes["layers"]
-        self.top = TunedTop(
-            TunedBlock(width, sizes["inner"], settings.rank, settings.dropout)
+        width = sizes["width"]
+        self.top = nn.ModuleList(
+            Updates(width, sizes["inner"], settings.rank, settings.dropout)
             for _ in range(sizes["tuned"])
         )
-        self.mix = nn.Parameter(torch.zeros(len(self.layers), 1))
+        self.mix = nn.Parameter(torch.zeros(len(sizes["layers"]), 1))
         self.adapter = Adapter(width, settings.bottleneck, settings.dropout)
         for parameter in self.adapter.up.parameters():
             nn.init.zeros_(parameter)  # so that training starts from the encoder's own metric
         self.gain = nn.Parameter(torch.zeros(width))
 
-    def read(self, vectors: Tensor, blocks: Sequence[Any]) -> Tensor:
-        """The layers to mix: [uses, layers, width]."""
-        return self.top(vectors, blocks)[:, self.layers] if len(self.top) else vectors
-
-    def forward(self, vectors: Tensor, blocks: Sequence[Any], scaler: Standardiser) -> Tensor:
-        layers = scaler(self.read(vectors, blocks))
+    def forward(self, layers: Tensor) -> Tensor:
+        """From [uses, layers, width] to a unit vector for each use."""
         mixed = (layers * self.mix.softmax(dim=0)).sum(dim=1)
         return F.normalize((self.adapter(mixed) * self.gain.exp()).float(), dim=-1)
 
@@ -90,15 +86,25 @@ class MetricNetwork(nn.Module):
         """Fit the scaler before any training, when all members read the same."""
         training = self.training
         self.eval()
-        self.scaler.fit(self.members[0].read(vectors, self.blocks) for vectors in batches)
+        self.scaler.fit(self._read(self.members[:1], vectors)[0] for vectors in batches)
         self.train(training)
 
     def embed(self, vectors: Tensor) -> Tensor:
         """Unit vectors, [uses, members × width], whose product is the members' mean cosine."""
-        if self.blocks:  # widened once for all members
-            vectors = trimmed(vectors).float()
-        own = [member(vectors, self.blocks, self.scaler) for member in self.members]
-        return torch.cat(own, dim=-1) / len(own) ** 0.5
+        return self._embed(self.members, trimmed(vectors) if self.blocks else vectors)
+
+    def _embed(self, members: Sequence[Member], vectors: Tensor) -> Tensor:
+        layers = self._read(members, vectors)
+        units = [member(self.scaler(own)) for member, own in zip(members, layers, strict=True)]
+        return torch.cat(units, dim=-1) / len(units) ** 0.5
+
+    def _read(self, members: Sequence[Member], vectors: Tensor) -> Tensor:
+        """The layers to mix: [members, uses, layers, width]."""
+        sizes = self.settings["sizes"]
+        if not sizes["tuned"]:
+            return vectors.expand(len(members), *vectors.shape)
+        paths = target_paths(vectors, self.blocks, [member.top for member in members])
+        return paths[:, :, sizes["layers"]]
 
     def predict(self, batch: Batch) -> dict[str, Tensor]:
         return {"cosine": _cosines(self.embed(batch.vectors), batch.sides)}
@@ -150,7 +156,7 @@ class MetricNetwork(nn.Module):
 
     def _similarity(self, member: Member, batch: Batch, pairs: Tensor) -> Tensor:
         uses, sides = batch.sides[:, pairs].unique(return_inverse=True)
-        return _cosines(member(batch.vectors[uses], self.blocks, self.scaler), sides)
+        return _cosines(self._embed([member], batch.vectors[uses]), sides)
 
 
 def _cosines(units: Tensor, sides: Tensor) -> Tensor:
