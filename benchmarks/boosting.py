@@ -2,7 +2,8 @@
 
 python -m benchmarks.boosting data/raw/comedi --pairs 8000 --ensemble.bins 32
 
-The features are f_e of so many random DisWiC train pairs. Exporting them is not timed.
+The features are f_e of so many random DisWiC train pairs, from a short window, as that is quick to
+encode. Exporting them is not timed.
 """
 
 import argparse
@@ -45,7 +46,8 @@ def main() -> None:
     corpus = corpus.select(corpus.pairs.index.isin(drawn) | (corpus.pairs.split == "dev"))
     settings = read_section(EnsembleSettings, "ensemble", ["ensemble-diswic"], flags)
     with tempfile.TemporaryDirectory() as folder:
-        Model.untrained(EncoderSettings()).export(corpus, features := Path(folder, "features"))
+        frozen = Model.untrained(EncoderSettings(window=40, precision="fastest"))
+        frozen.export(corpus, features := Path(folder, "features"))
         for name, work in {
             "boost": lambda: boost(features, Path(folder, "model"), settings),
             "the libraries' defaults": lambda: plain(ExportedFeatures(features)),

@@ -1,5 +1,6 @@
 import json
 import os
+import random
 import shutil
 
 import numpy as np
@@ -110,3 +111,28 @@ def test_two_jobs_share_one_cache(tiny, encoded):
     one.fill(USES)
     assert len(encoded) == len(USES)
     assert_right(two, USES)
+
+
+@pytest.mark.parametrize("taken", [2, len(USES)])
+def test_what_another_job_stores_meanwhile_is_not_stored_twice(tiny, taken):
+    slow = encoder(tiny)
+
+    def overtaken(uses, advance):
+        VectorCache(encoder(tiny)).fill(USES[:taken])
+        return Encoder.encode(slow, uses, advance)
+
+    slow.encode = overtaken
+    VectorCache(slow).fill(USES)
+    cache = VectorCache(encoder(tiny))
+    assert_right(cache, USES)
+    assert len(cache.vectors) == len(USES)
+
+
+def test_jobs_with_one_seed_take_their_chunks_in_different_orders(monkeypatch):
+    monkeypatch.setattr(chunks, "CHUNK_USES", 1)
+    uses, orders = [Use("a" * length, 0, 1) for length in range(1, 30)], []
+    for _ in range(2):
+        random.seed(0)
+        orders.append([use for (use,) in chunks.chunks(uses)])
+    assert orders[0] != orders[1]
+    assert [(order[0], sorted(order)) for order in orders] == [(uses[-1], uses)] * 2

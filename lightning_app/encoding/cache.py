@@ -123,6 +123,9 @@ class VectorCache:
                 self._keys.touch()
                 self._vectors.touch()
             self._refresh()
+            new = [i for i, key in enumerate(keys) if key not in self._rows]
+            if len(new) < len(keys):  # another job was quicker
+                keys, vectors = [keys[i] for i in new], vectors[new]
             # Drop what a broken write left, keys first, so that no old key names a new row.
             os.truncate(self._keys, self._count * KEY_BYTES)
             os.truncate(self._vectors, self._count * self._row_bytes)

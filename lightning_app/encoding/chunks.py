@@ -1,6 +1,7 @@
 """A large encoding job, taken a part at a time."""
 
-from collections.abc import Iterator, Sequence
+import random
+from collections.abc import Sequence
 
 from tqdm import tqdm
 
@@ -11,18 +12,21 @@ CHUNK_CHARACTERS = 200_000
 CHUNK_USES = 1024
 
 
-def chunks(uses: Sequence[Use]) -> Iterator[list[Use]]:
-    """Group uses of like length. The longest go first, so that a lack of memory shows at once."""
-    chunk: list[Use] = []
+def chunks(uses: Sequence[Use]) -> list[list[Use]]:
+    """Group uses of like length. The longest go first, so that a lack of memory shows at once.
+
+    The rest come in an order that no seed fixes: jobs that share a cache would otherwise all work
+    on the same chunk at the same time.
+    """
+    found: list[list[Use]] = []
     size = 0
     for use in sorted(uses, key=lambda use: -len(use.context)):
-        chunk.append(use)
+        if not found or size >= CHUNK_CHARACTERS or len(found[-1]) == CHUNK_USES:
+            found.append([])
+            size = 0
+        found[-1].append(use)
         size += len(use.context)
-        if size >= CHUNK_CHARACTERS or len(chunk) == CHUNK_USES:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
+    return found[:1] + random.Random().sample(found[1:], len(found[1:]))
 
 
 def progress(total: int) -> tqdm:
