@@ -54,7 +54,7 @@ def share_of_matrix_rate(encoder: Encoder, uses: list[Use]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--pairs", type=int, default=100)
+    parser.add_argument("--pairs", type=int, default=200)
     args = parser.parse_args()
     logging.set_verbosity_error()
     logging.disable_progress_bar()
