@@ -24,7 +24,7 @@ from lightning_app.senses.induce import THRESHOLD
 from lightning_app.senses.result import Senses
 
 TRAINING_USES = 60  # of each word
-SEMCOR_THRESHOLD = 3.0  # the best on SemCor-WSI alone
+FINER_THRESHOLD = 3.0  # SemCor-WSI favours finer senses than the graphs do
 
 
 def semeval(name: str, senses: Senses, raw: Path, words: set[str] | None = None) -> None:
@@ -99,7 +99,7 @@ def main() -> None:
     raw, model = args.raw, Model.load(args.model)
     test = read_corpus(raw / "semeval2010/test_data")
     if "direct" in args.parts:
-        for threshold in (THRESHOLD, SEMCOR_THRESHOLD):
+        for threshold in (THRESHOLD, FINER_THRESHOLD):
             semeval(f"threshold {threshold}", induce_senses(test, model, threshold=threshold), raw)
     if "untuned" in args.parts:
         semeval("untuned", induce_senses(test, "untuned"), raw)
