@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 import torch
 
-from lightning_app import Model, induce_senses, read_corpus
+from lightning_app import Model, WickitError, induce_senses, read_corpus
 from lightning_app.cli.config import load_config, read_section
 from lightning_app.encoding.encoder import Encoder
 from lightning_app.encoding.settings import EncoderSettings
@@ -34,6 +34,17 @@ def test_short_modern_sentences_come_out_sensibly(fast):
 
     assert relatedness("Her bank charges high fees.") > 3.5
     assert relatedness("We had a picnic on the bank of the river.") < 2.5
+
+
+def test_cached_uses_need_neither_weights_nor_tokenizer_and_new_ones_check_it(fast):
+    pair = pd.DataFrame({"lemma": ["bank"], "context1": "a bank", "context2": "the bank"})
+    expected, warm, other = fast.judge(pair, "en"), Model.load("fast"), Model.load("fast")
+    pd.testing.assert_frame_equal(warm.judge(pair, "en"), expected)
+    assert not {"transformer", "tuned_blocks"} & set(vars(warm.encoder))
+    assert "tokenizer" not in vars(warm.encoder.source)
+    other.manifest.fingerprints["tokenizer"] = "another"
+    with pytest.raises(WickitError, match="not the tokenizer"):
+        other.judge(pair, "en")
 
 
 def test_senses_of_short_sentences(fast):

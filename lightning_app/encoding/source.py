@@ -29,6 +29,7 @@ class Source:
 
     def __init__(self, name: str, revision: str | None = None) -> None:
         self.name = name
+        self._expected: str | None = None  # the tokenizer's fingerprint, until it is checked
         self.local = Path(name).is_dir()
         self.folder = Path(name).resolve() if self.local else _snapshot(name, revision)
         if not (self.folder / "config.json").is_file():
@@ -65,24 +66,32 @@ class Source:
             tokenizer = loaded.backend_tokenizer
         tokenizer.no_truncation()
         tokenizer.no_padding()
+        if self._expected:
+            self._require("tokenizer", _fingerprint(tokenizer), self._expected)
         return tokenizer
 
     @cached_property
     def tokenizer_fingerprint(self) -> str:
-        probe = self.tokenizer.encode(PROBE)
-        vocabulary = [self.tokenizer.id_to_token(i) for i in range(self.tokenizer.get_vocab_size())]
-        facts = json.dumps([vocabulary, probe.ids, probe.offsets])
-        return hashlib.sha256(facts.encode()).hexdigest()
+        return self._expected or _fingerprint(self.tokenizer)
 
     @property
     def fingerprints(self) -> dict[str, str]:
         return {"weights": self.weights_fingerprint, "tokenizer": self.tokenizer_fingerprint}
 
     def verify(self, fingerprints: Mapping[str, str]) -> None:
-        """Refuse to stand in for the encoder with these fingerprints: results would be wrong."""
+        """Refuse to stand in for the encoder with these fingerprints: results would be wrong.
+
+        A tokenizer takes a second to load and cached uses need none, so one from the hub is checked
+        when it is first used.
+        """
+        if self.revision and "tokenizer" not in vars(self):
+            self._expected = fingerprints["tokenizer"]
         for part, fingerprint in self.fingerprints.items():
-            if fingerprints[part] != fingerprint:
-                raise WickitError(f"{self.name}: not the {part} that the model was trained with")
+            self._require(part, fingerprint, fingerprints[part])
+
+    def _require(self, part: str, found: str, expected: str) -> None:
+        if found != expected:
+            raise WickitError(f"{self.name}: not the {part} that the model was trained with")
 
     @property
     def depth(self) -> int:
@@ -113,6 +122,12 @@ class Source:
         if value is None:
             raise WickitError(f"{self.name}: not a text encoder, as its config has no {key}")
         return int(value)
+
+
+def _fingerprint(tokenizer: Tokenizer) -> str:
+    probe = tokenizer.encode(PROBE)
+    vocabulary = [tokenizer.id_to_token(i) for i in range(tokenizer.get_vocab_size())]
+    return hashlib.sha256(json.dumps([vocabulary, probe.ids, probe.offsets]).encode()).hexdigest()
 
 
 def _snapshot(name: str, revision: str | None) -> Path:

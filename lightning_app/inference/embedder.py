@@ -42,8 +42,8 @@ class Embedder:
         network = self.network.to(self.encoder.device)
         network.blocks = self.encoder.tuned_blocks
         vectors = torch.empty(len(uses), *self.shape, dtype=self.dtype)
-        # The network takes one piece of each use, but for every member and beside its window.
-        part = batch_pieces(self.encoder.device) // 8
+        # In attention a use takes a vector for each member and head, so few fit in a CPU's cache.
+        part = batch_pieces(self.encoder.device) // 20
         for start in range(0, len(uses), part):
             below = self._below.peek(uses[start : start + part]).to(self.encoder.device)
             vectors[start : start + part] = network.embed(below).cpu()

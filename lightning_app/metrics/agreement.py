@@ -1,6 +1,7 @@
 """The shared task's two measures. Each is NaN where it is undefined."""
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 
@@ -32,8 +33,7 @@ def coincidence_alpha(coincidences: np.ndarray) -> np.ndarray:
 
 def spearman_rho(gold: ArrayLike, predicted: ArrayLike) -> float:
     """Spearman's ρ, with tied values at their mean rank."""
-    from scipy.stats import spearmanr  # takes most of a second, which α alone need not pay
-
     if len(np.unique(gold)) < 2 or len(np.unique(predicted)) < 2:
         return float("nan")
-    return float(spearmanr(gold, predicted).statistic)
+    # Importing scipy.stats would double the time of `score`.
+    return float(np.corrcoef([pd.Series(values).rank() for values in (gold, predicted)])[0, 1])
