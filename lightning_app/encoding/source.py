@@ -29,7 +29,7 @@ class Source:
 
     def __init__(self, name: str, revision: str | None = None) -> None:
         self.name = name
-        self._expected: str | None = None  # the tokenizer's fingerprint, until it is checked
+        self._expected: str | None = None  # the fingerprint to check the tokenizer by, on loading
         self.local = Path(name).is_dir()
         self.folder = Path(name).resolve() if self.local else _snapshot(name, revision)
         if not (self.folder / "config.json").is_file():

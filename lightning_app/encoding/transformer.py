@@ -25,8 +25,9 @@ class Transformer(nn.Module):
         self.dtype = dtype
         self.model = _load(source, max(layers))
         self.direct = self.model.config.model_type in BERT_FAMILY
-        for block in self.model.encoder.layer if self.direct else ():
-            _streamline(block, self.model.config)
+        if self.direct:
+            for block in self.model.encoder.layer:
+                _streamline(block, self.model.config)
         # Only the products are reduced. Sums and layer norms stay in float32, as XLM-R's few
         # huge dimensions would otherwise drown the small differences between its vectors.
         for module in self.model.modules():
@@ -49,7 +50,7 @@ class Transformer(nn.Module):
 
     def _bert_states(self, batch: Packed) -> dict[int, Tensor]:
         hidden = torch.cat([self.model.embeddings(ids).flatten(0, 1) for ids in batch.runs])
-        states = {0: hidden[batch.targets]}
+        states = {0: hidden[batch.targets]} if 0 in self.layers else {}
         blocks = self.model.encoder.layer
         for layer, block in enumerate(blocks, start=1):
             attended = self._attend(block.attention.self, hidden, batch)
