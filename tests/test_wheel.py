@@ -47,5 +47,5 @@ def test_a_shipped_model_judges_and_finds_senses(site, wickit):
     assert (site / "lightning_app/checkpoints/accurate/network.safetensors").is_file()
     for command, out in (("judge", "judged.tsv"), ("senses", "senses")):
         assert len(installed(site, command, SAMPLE, "--model", "fast", "--out", out)[1]) == 1
-    assert score(wickit, SAMPLE, "judged.tsv")["alpha"]["average"] > 0.3
+    assert score(wickit, SAMPLE, "judged.tsv")["alpha"]["average"] > 0.35
     assert Path("senses/report.html").stat().st_size > 1e6
