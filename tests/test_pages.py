@@ -33,6 +33,14 @@ def browser():
         yield opened
 
 
+def show(browser, path):
+    # The driver's `get` sometimes returns while the page is still being parsed.
+    url = Path(path).resolve().as_uri()
+    browser.get(url)
+    loaded = "return location.href === arguments[0] && document.readyState === 'complete'"
+    WebDriverWait(browser, 60).until(lambda _: browser.execute_script(loaded, url))
+
+
 def find(browser, selector):
     return browser.find_elements("css selector", selector)
 
@@ -60,7 +68,7 @@ def test_the_sense_report_shows_a_hundred_words_and_keeps_text_as_text(browser, 
     pd.DataFrame(rows, columns=["lemma", "context", "date"]).to_csv("uses.csv", index=False)
     wickit("senses", "uses.csv", "--model", metric, "--out", "out")
     assert {path.name for path in Path().iterdir()} == {"uses.csv", "out"}
-    browser.get(Path("out/report.html").resolve().as_uri())
+    show(browser, "out/report.html")
     assert len(find(browser, "#words tr")) == 100
     wait_for(browser, "#shares .bars")
     find(browser, "#columns button")[-1].click()
@@ -86,7 +94,7 @@ def test_the_sense_report_shows_a_hundred_words_and_keeps_text_as_text(browser, 
 def test_the_run_report_compares_runs(browser, metric_run, fit, wickit):
     other = fit("linear-diswic")
     wickit("report", metric_run, other, "--out", "runs.html")
-    browser.get(Path("runs.html").resolve().as_uri())
+    show(browser, "runs.html")
     titles = [title.text for title in find(browser, "h2")]
     assert {"α by language", "train/loss", "Confusion", "Calibration"} <= set(titles)
     assert "linear-diswic/version_0 against fast/version_0" in titles
