@@ -2,6 +2,7 @@ import datetime
 import unicodedata
 from itertools import combinations
 from pathlib import Path
+from zipfile import ZipFile
 
 import pandas as pd
 import pytest
@@ -92,6 +93,24 @@ def test_a_workbook_gives_all_its_tables_and_what_was_typed():
     assert (corpus.uses.identifier.tolist(), targets(corpus)) == (["7"], ["bank"])
     found = [(problem.file, problem.line, problem.severity) for problem in corpus.problems]
     assert found == [("uses.xlsx[b]", 2, "error"), ("uses.xlsx[notes]", 1, "warning")]
+
+
+@pytest.mark.parametrize("start", [2, 23, 24, 31, 55])
+def test_a_span_that_libreoffice_took_for_a_time_is_a_span(start):
+    def texts(*values):
+        opening = '<table:table-cell office:value-type="string">'
+        return "".join(f"{opening}<text:p>{value}</text:p></table:table-cell>" for value in values)
+
+    time = f'office:value-type="time" office:time-value="PT{start:02}H{start + 4:02}M00S"'
+    use = texts("bank", "x" * (start - 1) + " bank bank") + f"<table:table-cell {time}/>"
+    header = texts("lemma", "context", "span")
+    rows = "".join(f"<table:table-row>{row}</table:table-row>" for row in (header, use))
+    with ZipFile("uses.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="a">{rows}</table:table>')
+    (use,) = read_corpus("uses.ods").uses.itertuples()
+    assert (use.start, use.end) == (start, start + 4)
 
 
 def test_stray_quotation_marks_never_swallow_rows():

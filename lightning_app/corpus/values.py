@@ -3,6 +3,7 @@
 import datetime
 import io
 import json
+import re
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
@@ -13,6 +14,9 @@ import pandas as pd
 from lightning_app.corpus.files import File
 from lightning_app.corpus.problems import Problem
 from lightning_app.errors import WickitError
+
+# Calamine leaves an ODS duration of a day or more as the file spells it.
+ODS_DURATION = re.compile(r"PT(\d+)H(\d+)M00S")
 
 
 def as_typed(value: Any) -> str:
@@ -46,7 +50,14 @@ def worksheets(file: File) -> dict[str, list[list[Any]]]:
     except CalamineError as error:
         raise WickitError(f"{file}: not a whole workbook ({error})") from error
     tabs = {tab: rows for tab, rows in tabs.items() if rows}
+    if file.name.endswith(".ods"):
+        tabs = {tab: [list(map(_ods_value, row)) for row in rows] for tab, rows in tabs.items()}
     return {f"{file}[{tab}]" if len(tabs) > 1 else str(file): rows for tab, rows in tabs.items()}
+
+
+def _ods_value(value: Any) -> Any:
+    duration = isinstance(value, str) and ODS_DURATION.fullmatch(value)
+    return f"{int(duration[1])}:{int(duration[2])}" if duration else value
 
 
 def json_rows(file: File, problems: list[Problem]) -> Iterator[tuple[int, list[Any]]]:
