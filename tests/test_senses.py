@@ -51,6 +51,12 @@ def test_the_number_of_senses_is_found(planted, letters, expected):
     assert "".join(induce_senses(uses(letters), planted).tagged.sense.astype(str)) == expected
 
 
+def test_the_summary_counts_one_word_in_the_singular(metric, wickit):
+    uses("a").to_csv("uses.csv", index=False)
+    said = wickit("senses", "uses.csv", "--model", metric, "--out", "out").err
+    assert "1 sense of 1 word: " in said
+
+
 def test_an_odd_use_among_many_is_no_sense_and_the_threshold_sets_the_grain(planted):
     rows = uses("a" * 60 + "b" * 40 + "c")
     assert induce_senses(rows, planted).tagged.sense.max() == 2

@@ -36,6 +36,7 @@ from lightning_app.inference.manifest import Manifest
 from lightning_app.metrics.scores import official_scores
 from lightning_app.metrics.senses import sense_scores
 from lightning_app.resources import DEFAULT_MODEL, find_model
+from lightning_app.wording import counted
 
 if TYPE_CHECKING:
     from lightning_app.inference.model import Model
@@ -101,7 +102,7 @@ def judge(args: Namespace) -> None:
         write_judgments(table, args.out, args.as_annotator)
     else:
         write_predictions(table, args.out, args.task)
-    log.info("Judged %d pairs: %s", len(table), args.out)
+    log.info("Judged %s: %s", counted(len(table), "pair"), args.out)
 
 
 def calibrate(args: Namespace) -> None:
@@ -123,7 +124,8 @@ def suggest(args: Namespace) -> None:
     from lightning_app.inference.suggest import suggest
 
     table = suggest(corpus, args.model, count=args.count, out=args.out)
-    log.info("Suggested %d pairs of %d lemmas: %s", len(table), table.lemma.nunique(), args.out)
+    pairs, lemmas = counted(len(table), "pair"), counted(table.lemma.nunique(), "lemma")
+    log.info("Suggested %s of %s: %s", pairs, lemmas, args.out)
 
 
 def senses(args: Namespace) -> None:
@@ -144,7 +146,8 @@ def senses(args: Namespace) -> None:
     )
     save_senses(found, args.out)
     count = sum(word.weights.shape[1] for word in found.words)
-    log.info("%d senses of %d words: %s", count, len(found.words), args.out / "report.html")
+    words = counted(len(found.words), "word")
+    log.info("%s of %s: %s", counted(count, "sense"), words, args.out / "report.html")
 
 
 def report(args: Namespace) -> None:
@@ -170,14 +173,14 @@ def embed(args: Namespace) -> None:
     corpus = _read(args)
     uses = corpus.paired_uses()[0] if corpus.paired else corpus.uses
     _chosen_model(args).embed(uses, args.devices)
-    log.info("%d uses are cached in %s", len(uses), cache_root())
+    log.info("Cached %s in %s", counted(len(uses), "use"), cache_root())
 
 
 def export(args: Namespace) -> None:
     corpus = with_splits(with_pairs(_read(args)))
     atomic.check_new_folder(args.out)
     _chosen_model(args).export(corpus, args.out)
-    log.info("Exported %d pairs: %s", len(corpus.pairs), args.out)
+    log.info("Exported %s: %s", counted(len(corpus.pairs), "pair"), args.out)
 
 
 def download(args: Namespace) -> None:

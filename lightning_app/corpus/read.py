@@ -17,6 +17,7 @@ from lightning_app.corpus.sheets import raw_rows
 from lightning_app.corpus.tables import Corpus, Split, Task
 from lightning_app.corpus.writing import check_table_name, write_table
 from lightning_app.errors import WickitError
+from lightning_app.wording import counted
 
 Data: TypeAlias = str | Path | Sequence[str | Path] | pd.DataFrame
 ADVICE = "; `wickit check` lists them"
@@ -127,4 +128,4 @@ def _write_skipped(corpus: Corpus, path: Path) -> None:
     rows = [(p.file, p.line, p.message, raw.get((p.file, p.line), "")) for p in skipped]
     write_table(pd.DataFrame(rows, columns=["file", "line", "problem", "row"]), path)
     if skipped:
-        log.warning("Skipped %d rows: %s", len({row[:2] for row in rows}), path)
+        log.warning("Skipped %s: %s", counted(len({row[:2] for row in rows}), "row"), path)

@@ -19,6 +19,7 @@ from lightning_app.corpus.files import File
 from lightning_app.corpus.problems import Problem
 from lightning_app.corpus.values import as_typed, json_rows, worksheets
 from lightning_app.errors import WickitError
+from lightning_app.wording import counted
 
 SEPARATORS = "\t,;|"
 HEADER_WITHIN = 30  # lines
@@ -168,7 +169,7 @@ def _collect(
         if not "".join(cells).strip():
             continue
         if len(cells) < least or "".join(cells[width:]).strip():
-            message = f"the row has {len(cells)} cells, but the header has {width}"
+            message = f"the row has {counted(len(cells), 'cell')}, but the header has {width}"
             problems.append(Problem(name, line, message))
             continue
         cells += [""] * (width - len(cells))

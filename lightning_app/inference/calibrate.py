@@ -14,6 +14,7 @@ from lightning_app.inference.model import Model
 from lightning_app.metrics.curves import PROBABILITIES, Readout, fit_readout
 from lightning_app.metrics.readout import read_out
 from lightning_app.metrics.scores import official_scores
+from lightning_app.wording import counted
 
 FOLDS = 5
 FEWEST_PAIRS = 30
@@ -37,7 +38,8 @@ def calibrate(
     corpus = corpus.select(is_rated(corpus))
     if len(corpus.pairs) < FEWEST_PAIRS:
         count = len(corpus.pairs)
-        raise WickitError(f"{corpus.name}: has {count} judged pairs, and it takes {FEWEST_PAIRS}")
+        judged = counted(count, "judged pair")
+        raise WickitError(f"{corpus.name}: has {judged}, and it takes {FEWEST_PAIRS}")
     original = Model.given(model)
     old = original.manifest.readout
     if not old.cuts or original.manifest.boosters:

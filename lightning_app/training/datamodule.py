@@ -28,6 +28,7 @@ from lightning_app.nn.batch import Batch
 from lightning_app.resources import SAMPLE
 from lightning_app.training.batches import Batches, Plan, by_uses, in_parts, linked, run_seed
 from lightning_app.training.dataset import PairDataset, as_fetched
+from lightning_app.wording import counted
 
 EVALUATION_PAIRS, EVALUATION_USES = 1024, 384
 FEWEST_PAIRS = 100
@@ -138,7 +139,7 @@ class PairDataModule(LightningDataModule):
         # A metric learns from any judgment, also where there are too few for a label.
         corpus = corpus.select(useful | is_rated(corpus) if self.linked_uses else useful)
         if len(corpus.pairs) < FEWEST_PAIRS:
-            count = f"{len(corpus.pairs)} labelled pairs, and it takes {FEWEST_PAIRS}"
+            count = f"{counted(len(corpus.pairs), 'labelled pair')}, and it takes {FEWEST_PAIRS}"
             raise WickitError(f"too little to train on: {count}{ADVICE}")
         corpus = thinned(corpus, self.uses_per_lemma) if self.uses_per_lemma else corpus
         return wic.with_extra(corpus, [Path(path) for path in self.extra])
