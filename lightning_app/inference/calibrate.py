@@ -37,8 +37,7 @@ def calibrate(
     corpus = as_corpus(data, language)
     corpus = corpus.select(is_rated(corpus))
     if len(corpus.pairs) < FEWEST_PAIRS:
-        count = len(corpus.pairs)
-        judged = counted(count, "judged pair")
+        judged = counted(len(corpus.pairs), "judged pair")
         raise WickitError(f"{corpus.name}: has {judged}, and it takes {FEWEST_PAIRS}")
     original = Model.given(model)
     old = original.manifest.readout
