@@ -10,9 +10,13 @@ import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from benchmarks.timing import run_python, seconds
 from lightning_app.resources import MODELS
+
+if TYPE_CHECKING:
+    from lightning_app import Model
 
 PAIR = (
     "lemma\tcontext1\tcontext2\nbank\tThe bank lent us money.\tWe sat on the bank of the river.\n"
@@ -45,7 +49,7 @@ def whole_process(model: str, data: Path) -> None:
     print(f"  the organisers' way: {theirs:.1f} s, {their_peak:.2f} GB; ratio {theirs / ours:.1f}")
 
 
-def beside_sentence_transformers(name: str, args: argparse.Namespace) -> None:
+def beside_sentence_transformers(name: str, model: "Model", args: argparse.Namespace) -> None:
     """On the uses of random dev pairs. Loading is not timed, on either side."""
     # Imported late, as a process's memory counts towards the peak of those that it starts.
     import numpy as np
@@ -53,7 +57,7 @@ def beside_sentence_transformers(name: str, args: argparse.Namespace) -> None:
     from sentence_transformers import SentenceTransformer
     from transformers import logging
 
-    from lightning_app import Model, read_corpus
+    from lightning_app import read_corpus
     from lightning_app.encoding.hardware import resolve_precision
 
     logging.set_verbosity_error()
@@ -62,23 +66,24 @@ def beside_sentence_transformers(name: str, args: argparse.Namespace) -> None:
     if name == "english":
         dev = dev.select(dev.pairs.language == "english")
     corpus = dev.select(np.random.default_rng(1).permutation(len(dev.pairs)) < args.pairs)
-    model = Model.load(name)
     encoder = model.encoder
     encoder.keep_weights = False  # which leaves the user's cache alone
     uses = encoder.uses(corpus.paired_uses()[0])
     texts = [use.context for use in uses]
     # Emulated bfloat16 would only slow the rival down.
     precision, window = resolve_precision("auto", encoder.device), encoder.window
-    if args.xl_lexeme:
-        precision, window = "float32", 128
     rival = SentenceTransformer(
-        str(encoder.source.folder), device="cpu", model_kwargs={"dtype": precision}
+        str(encoder.source.folder), device=str(encoder.device), model_kwargs={"dtype": precision}
     )
     rival.max_seq_length = window
     rival.encode(texts[:2])
     encoder.source.tokenizer.encode(texts[0])  # two uses alone would not load the whole of it
     model.embedder.encode(uses[:2])
-    sides = [partial(model.judge, corpus, cache=False), partial(rival.encode, texts)]
+    batch = 32 if encoder.device.type == "cpu" else 512  # its default would leave a GPU idle
+    sides = [
+        partial(model.judge, corpus, cache=False),
+        partial(rival.encode, texts, batch_size=batch),
+    ]
     ours, theirs = quickest(sides, args.rounds)
     print(
         f"{name}, {encoder.precision}, {encoder.window} pieces, on {len(uses)} uses with "
@@ -101,17 +106,16 @@ def main() -> None:
     parser.add_argument("--pairs", type=int, default=200)
     parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--whole", default="diswic/dev/german", help="a folder within the data")
-    parser.add_argument(
-        "--xl-lexeme", action="store_true", help="run the rival at its cost: float32, 128 pieces"
-    )
     args = parser.parse_args()
     os.environ["WICKIT_DEVICE"] = "cpu"
     for model in args.models:
         one_pair(model)
     if "fast" in args.models:
         whole_process("fast", args.data / args.whole)
-    for model in args.models:
-        beside_sentence_transformers(model, args)
+    from lightning_app import Model
+
+    for name in args.models:
+        beside_sentence_transformers(name, Model.load(name), args)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import tempfile
 import time
 from typing import Any
 
+import torch
 from lightning.pytorch import Callback
 
 from lightning_app.cli.main import main
@@ -22,12 +23,16 @@ class Meter(Callback):
     def on_train_batch_end(
         self, trainer: Any, module: Any, loss: Any, step: Any, index: int
     ) -> None:
+        if torch.cuda.is_available():
+            torch.cuda.synchronize()
         if index < WARM_UP:
             self.uses, self.began = 0, time.perf_counter()
             return
         self.uses += sum(len(batch.inputs) for _, batch in step)
         if index + 1 == WARM_UP + STEPS:
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+            if module.device.type == "cuda":
+                peak = torch.cuda.max_memory_allocated() / 1e9
             print(f"{self.uses / (time.perf_counter() - self.began):.1f} uses/s, {peak:.1f} GB")
             sys.exit()
 
@@ -35,5 +40,6 @@ class Meter(Callback):
 if __name__ == "__main__":
     data, preset, *flags = sys.argv[1:]
     with tempfile.TemporaryDirectory() as runs:
+        flags += ["--trainer.enable_progress_bar=false"]
         flags += [f"--trainer.default_root_dir={runs}", "--trainer.callbacks+=__main__.Meter"]
         sys.exit(main(["fit", f"--config={preset}", f"--data.path={data}", *flags]))
