@@ -3,7 +3,7 @@
 pip install -e ".[benchmarks]"
 python -m benchmarks.gpu data/raw/comedi
 
-Speed does not depend on the weights' values. So on a machine without the hub, `--random-weights DIR`
+Speed does not depend on the weights' values. So where there is no hub, `--random-weights DIR`
 makes encoders from the config.json and tokenizer.json in DIR/xlm-roberta-base and its like.
 """
 

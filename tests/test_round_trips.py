@@ -13,6 +13,7 @@ from lightning_app.corpus.durel import write_upload
 from lightning_app.corpus.pairing import with_pairs
 from lightning_app.corpus.predictions import prediction_table, write_judgments, write_predictions
 from lightning_app.corpus.scored import read_predictions
+from lightning_app.corpus.tabular.writing import write_table
 from lightning_app.resources import SAMPLE
 from tests.test_corpus import targets
 from tests.test_training import table
@@ -176,3 +177,15 @@ def test_a_run_that_held_out_lemmas_is_scored_on_those(wickit, fit):
     assert (
         f"for {count} train pairs" in wickit("score", SAMPLE / "train", run / "predictions.tsv").err
     )
+
+
+@given(
+    st.lists(st.tuples(st.text('ab,\t"\n é'), st.floats(width=32), st.integers(-9, 9)), max_size=5),
+    st.sampled_from([(".csv", ","), (".tsv", "\t")]),
+    st.integers(1, 3),
+)
+def test_a_table_is_written_as_pandas_writes_it(rows, kind, width):
+    table = pd.DataFrame(rows, columns=['a "b"', "c,d", "e"]).astype({'a "b"': "str", "c,d": "f4"})
+    table, path = table.iloc[:, :width], Path(f"table{kind[0]}")
+    write_table(table, path)
+    assert path.read_bytes().decode() == table.to_csv(sep=kind[1], index=False, lineterminator="\n")

@@ -18,7 +18,8 @@ def is_live(cell: str) -> bool:
 
 
 def escape(cells: pd.Series) -> pd.Series:
-    live = [cell for cell in cells.dropna().unique() if is_live(cell)]
+    suspects = cells[~cells.str[:1].str.isalnum()].dropna()  # which spares most cells the loop
+    live = [cell for cell in suspects.unique() if is_live(cell)]
     return cells.mask(cells.isin(live), "'" + cells) if live else cells
 
 

@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from lightning_app import atomic, outputs
 from lightning_app.corpus.tabular.files import File
@@ -58,13 +60,22 @@ def write_in_parts(parts: Iterable[pd.DataFrame], path: Path) -> int:
 
 
 def _append_text(table: pd.DataFrame, path: Path, separator: str, titled: bool) -> None:
-    text = {name: escape(cells) for name, cells in table.select_dtypes("str").items()}
-    header = titled and escape(pd.Series(table.columns)).tolist()
-    # With CRLF as the line end, the writer quotes cells that hold either character.
-    ending = "\r\n" if any(c.str.contains("\r").any() for c in text.values()) else "\n"
-    table.assign(**text).to_csv(
-        path, sep=separator, index=False, header=header, lineterminator=ending, mode="a"
-    )
+    """As `to_csv` would write it, which takes five times as long over sentences."""
+    table = table.assign(**{name: escape(x) for name, x in table.select_dtypes("str").items()})
+    columns = [pa.array(_quoted(cells, separator)) for _, cells in table.items()]
+    lines = pc.binary_join_element_wise(*columns, pa.scalar(separator, pa.large_string()))
+    with path.open("ab") as file:
+        if titled:
+            titles = _quoted(escape(pd.Series(table.columns, dtype="str")), separator)
+            file.write(f"{separator.join(titles)}\n".encode())
+        # An empty line would be no row.
+        file.writelines((line or b'""') + b"\n" for line in lines.cast("large_binary").to_pylist())
+
+
+def _quoted(cells: pd.Series, separator: str) -> pd.Series:
+    text = cells.astype("str").fillna("").reset_index(drop=True)
+    special = text.str.contains(f'[{separator}"\r\n]')
+    return text.mask(special, '"' + text[special].str.replace('"', '""') + '"')
 
 
 def _write_workbook(table: pd.DataFrame, path: Path) -> None:

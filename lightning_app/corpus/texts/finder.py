@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import accumulate, compress
 
@@ -18,7 +18,22 @@ from lightning_app.corpus.words.morphology import (
 )
 
 Hit = tuple[str, int, int]  # the headword, and its span
+# In one token: each headword, the word that must be in the sentence as well, and the span.
+Matches = tuple[tuple[str, str, int, int], ...]
 REMEMBERED = 2**18  # distinct words
+
+
+class _Remembered(dict[str, Matches]):
+    """A function's results. Each token is looked up here, and `lru_cache` takes twice as long."""
+
+    def __init__(self, function: Callable[[str], Matches]) -> None:
+        self.function = function
+
+    def __missing__(self, token: str) -> Matches:
+        if len(self) == REMEMBERED:
+            self.clear()
+        self[token] = self.function(token)
+        return self[token]
 
 
 class Finder:
@@ -41,7 +56,7 @@ class Finder:
                     if is_known(word[:cut], language) and is_known(word[cut:], language):
                         self.starts[fold(word[cut:])].append((headword, fold(word[:cut])))
         self._started_by = lru_cache(REMEMBERED)(self._look_up)
-        self._in_token = lru_cache(REMEMBERED)(self._search_token)
+        self._in_token = _Remembered(self._search_token).__getitem__
         # An English form that is not listed starts as its lemma does, so few need looking up.
         self._stems = tuple(lemma[: max(len(lemma) - 2, 1)] for lemma in self.starts)
         self._listed = set().union(
@@ -68,7 +83,7 @@ class Finder:
             hits += [(headword, *match.span()) for match in pattern.finditer(sentence)]
         return list(dict.fromkeys(hits))
 
-    def _search_token(self, token: str) -> tuple[tuple[str, str, int, int], ...]:
+    def _search_token(self, token: str) -> Matches:
         words = WORD.finditer(token)
         return tuple(
             (*entry, *word.span()) for word in words for entry in self._started_by(word[0])
