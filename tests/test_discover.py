@@ -1,9 +1,13 @@
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from lightning_app import WickitError, discover
+from lightning_app.corpus.texts.concordance import Line
+from lightning_app.corpus.texts.neighbours import MOST_COUNTED, Neighbours
+from lightning_app.metrics.change import sure_association
 from tests.test_senses import planted  # noqa: F401
 from tests.test_training import table
 
@@ -30,6 +34,40 @@ def test_a_changed_word_leads_and_only_the_leaders_get_many_uses(planted):  # no
     assert found.senses.change[["lemma", "change_binary_gain"]].to_numpy().tolist() == [
         ["horse", 1]
     ]
+
+
+def test_new_neighbours_show_a_change_that_the_model_misses(planted):  # noqa: F811
+    later = texts({})
+    later["text"] = later.text.str.replace("the garden", "a garden")
+    # Repeats are no evidence, and nor is a higher frequency.
+    more = ["A a river."] * 300 + [f"{line} Again." for line in later.text if "table" in line]
+    later = pd.concat([later, pd.DataFrame({"text": more})])
+    ranking = discover(texts({}), later, planted, "en", top=1).ranking
+    assert ranking.loc[0, ["lemma", "uses1"]].tolist() == ["garden", 60]
+    assert (ranking.score > 0).tolist() == [True] + [False] * 9
+
+
+def test_neighbours_are_sampled_evenly_in_bounded_memory():
+    neighbours = Neighbours()
+    contexts = (f"{'Old' if n < 9000 else 'new'} x {n}" for n in range(12_000))
+    for _ in neighbours.noting(Line("x", text, "4:5", "", "1", "", "") for text in contexts):
+        assert len(neighbours._seen["x", "1"]) <= 2 * MOST_COUNTED
+    before, after = neighbours.counts("x", ["1"])
+    np.testing.assert_allclose(before / MOST_COUNTED, [[0.25, 0.75]], atol=0.05)
+    assert after.tolist() == [[1] * MOST_COUNTED]
+
+
+def test_association_is_beyond_chance_only_where_the_shares_differ():
+    random, shares = np.random.default_rng(0), 1 / np.arange(1, 301)
+    shares /= shares.sum()
+
+    def found(first, second):
+        counts = np.stack([random.multinomial(200, first), random.multinomial(900, second)])
+        return sure_association(counts[:, counts.any(axis=0)])
+
+    assert np.mean([found(shares, shares) > 0 for _ in range(300)]) <= 0.01
+    assert 0.3 < found(shares, shares[::-1]) < 1
+    assert sure_association(np.array([[10**6, 0], [0, 10**6]])) == pytest.approx(1, abs=1e-4)
 
 
 def test_the_command_writes_the_ranking_and_the_top_words_senses(wickit, metric):

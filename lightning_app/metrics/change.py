@@ -12,6 +12,7 @@ LEVEL = 0.05
 # as it must be exact enough to survive a correction for a thousand words.
 DEALS, MORE_DEALS, SMALL = 999, 49_999, 0.01
 RESAMPLES = 1000
+MARGIN_DEVIATIONS = 4
 Generator = np.random.Generator
 
 
@@ -81,6 +82,20 @@ def separation_p_value(similarity: np.ndarray, in_first: np.ndarray, random: Gen
         return separation(centred, random.permuted(np.tile(in_first, (times, 1)), axis=1))
 
     return _p_value(float(separation(centred, in_first)), deal)
+
+
+def sure_association(counts: np.ndarray) -> float:
+    """Cramér's V² of [2, categories], from 0 to 1, less what chance could give.
+
+    The margin is wide, as the uses in one document resemble each other.
+    """
+    totals = counts.sum(axis=0)
+    expected = np.outer(counts.sum(axis=1), totals) / totals.sum()
+    repeated = totals > 1  # a category that comes once adds as much to χ² wherever it falls
+    squares = ((counts - expected) ** 2 / expected)[:, repeated].sum()
+    by_chance = (1 - totals[repeated] / totals.sum()).sum()
+    deviation = np.sqrt(2 * (1 - 1 / totals[repeated]).sum())
+    return float(max(squares - by_chance - MARGIN_DEVIATIONS * deviation, 0) / totals.sum())
 
 
 def q_values(p_values: np.ndarray, tests: int = 0) -> np.ndarray:

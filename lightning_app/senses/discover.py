@@ -2,7 +2,7 @@
 
 import logging
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -13,11 +13,18 @@ import pandas as pd
 from lightning_app.corpus.formats.plain.titles import Columns, parse_columns
 from lightning_app.corpus.read import read_corpus
 from lightning_app.corpus.texts.concordance import as_table, find_lines, language_of, sample_lines
+from lightning_app.corpus.texts.neighbours import Neighbours
 from lightning_app.corpus.texts.sources import Paragraph, Sources, Texts
 from lightning_app.corpus.texts.vocabulary import FEWEST_USES, Vocabulary
 from lightning_app.errors import WickitError
 from lightning_app.inference.model import Model
-from lightning_app.metrics.change import q_values, separation, separation_p_value
+from lightning_app.metrics.change import (
+    LEVEL,
+    q_values,
+    separation,
+    separation_p_value,
+    sure_association,
+)
 from lightning_app.senses import repeats
 from lightning_app.senses.induce import induce_senses
 from lightning_app.senses.result import Senses
@@ -28,6 +35,8 @@ from lightning_app.wording import counted
 VOCABULARY, TOP = 1000, 30
 # Each round: the uses taken from each corpus, and the part of the words that is still running.
 ROUNDS = [(10, 1.0), (24, 0.3), (60, 0.08)]
+# Neighbours also change with style and topic, so they mostly order the words that the model cannot.
+COLLOCATION_WEIGHT = 0.25
 GROUPINGS = ["texts 1", "texts 2"]
 log = logging.getLogger(__name__)
 
@@ -72,9 +81,9 @@ def discover(
     language = language_of(corpora[0], language)
     scale = Scale(model := Model.given(model, language))
     words = Vocabulary(corpora, language, vocabulary)
-    uses = _sample(corpora, words, language, seed)
+    uses, collocation = _sample(corpora, words, language, seed)
     log.info("Ranking %s", counted(uses.lemma.nunique(), "word"))
-    ranking = _Race(uses, model, scale, seed, devices).run(top)
+    ranking = _Race(uses, model, scale, seed, devices).run(top, collocation)
     ranking[["count1", "count2"]] = [words.counts[lemma] for lemma in ranking.lemma]
     shown = pd.concat(uses[uses.lemma == lemma] for lemma in ranking.lemma[:top])
     corpus = read_corpus(shown.drop(columns=["start", "end", "place", "date"]))
@@ -83,16 +92,21 @@ def discover(
     return Discovery(ranking, senses)
 
 
-def _sample(corpora: list[Sources], words: Vocabulary, language: str, seed: int) -> pd.DataFrame:
-    """The uses that any round may take, without repeats. ``place`` is the order to take them in."""
+def _sample(
+    corpora: list[Sources], words: Vocabulary, language: str, seed: int
+) -> tuple[pd.DataFrame, dict[str, float]]:
+    """The uses that any round may take, and how far each word's neighbours differ.
+
+    The uses have no repeats, and ``place`` is the order to take them in.
+    """
 
     def paragraphs(sources: Sources, grouping: str) -> Iterator[Paragraph]:
         """They lose their dates, by which the two corpora could be put in another order."""
         return (x._replace(origin=x.origin._replace(grouping=grouping, date="")) for x in sources)
 
     lines = find_lines(chain(*map(paragraphs, corpora, GROUPINGS)), words.find, language)
-    most = ROUNDS[-1][0]
-    uses = as_table(sample_lines(lines, 2 * most, seed))
+    most, neighbours = ROUNDS[-1][0], Neighbours()
+    uses = as_table(sample_lines(neighbours.noting(lines), 2 * most, seed))
     if not uses.empty:
         uses[["start", "end"]] = uses.span.str.split(":", expand=True).astype(int)
         around = pd.Series(repeats.words_around(uses))
@@ -102,7 +116,11 @@ def _sample(corpora: list[Sources], words: Vocabulary, language: str, seed: int)
     if uses.empty:
         raise WickitError(f"no content word has {FEWEST_USES} different uses in each corpus")
     uses = uses.assign(place=uses.groupby(["lemma", "grouping"]).cumcount())
-    return uses[uses.place < most].reset_index(drop=True)
+    collocation = {
+        lemma: sum(map(sure_association, neighbours.counts(lemma, GROUPINGS))) / 2
+        for lemma in uses.lemma.unique()
+    }
+    return uses[uses.place < most].reset_index(drop=True), collocation
 
 
 class _Race:
@@ -113,33 +131,35 @@ class _Race:
     ) -> None:
         self.uses = uses.assign(identifier=uses.source)
         self.model, self.scale, self.seed, self.devices = model, scale, seed, devices
-        self.scores: dict[str, float] = {}
+        self.separations: dict[str, float] = {}
         self.samples: dict[str, tuple[np.ndarray, np.ndarray]] = {}
+        self.rows: dict[str, dict[str, object]] = {}  # kept, as p-values take time
 
-    def run(self, top: int) -> pd.DataFrame:
+    def run(self, top: int, collocation: dict[str, float]) -> pd.DataFrame:
         running = ranked = sorted(set(self.uses.lemma))
         for count, part in ROUNDS:
             running = ranked[: max(round(part * len(ranked)), top)]
-            ranked = self._measure(running, count)
-        # As leaders fall back, a word with a small sample may come to stand among the top.
+            self._measure(running, count)
+            ranked = sorted(ranked, key=lambda lemma: -self.separations[lemma])
+        # A word with a small sample may come to stand among the top: by its collocations, or as
+        # leaders fall back.
         finished = set(running)
-        while late := [lemma for lemma in ranked[:top] if lemma not in finished]:
-            ranked = self._measure(late, ROUNDS[-1][0])
+        while late := set((table := self._ranking(collocation)).lemma[:top]) - finished:
+            self._measure(late, ROUNDS[-1][0])
             finished.update(late)
-        table = pd.DataFrame(map(self._row, ranked))
-        table.insert(3, "q_value", q_values(table.p_value.to_numpy()))
         return table
 
-    def _measure(self, lemmas: list[str], count: int) -> list[str]:
-        """Score these by so many uses from each corpus. Return all words, the highest first."""
+    def _measure(self, lemmas: Collection[str], count: int) -> None:
+        """Score these by so many uses from each corpus."""
         uses = self.uses[self.uses.lemma.isin(lemmas) & (self.uses.place < count)]
         stored, rows = self.model.embed(uses, self.devices)
         in_first = (uses.grouping == GROUPINGS[0]).to_numpy()
         for lemma, places in uses.groupby("lemma").indices.items():
             vectors = WordVectors(stored, rows[places])[:]
-            self.samples[lemma] = self.scale.relatedness(vectors @ vectors.T), in_first[places]
-            self.scores[lemma] = float(separation(*self.samples[lemma]))
-        return sorted(self.scores, key=lambda lemma: (-self.scores[lemma], lemma))
+            relatedness = self.scale.relatedness(vectors @ vectors.T)
+            self.samples[lemma] = relatedness, in_first[places]
+            self.separations[lemma] = float(separation(*self.samples[lemma]))
+            self.rows.pop(lemma, None)
 
     def _row(self, lemma: str) -> dict[str, object]:
         relatedness, in_first = self.samples[lemma]
@@ -147,9 +167,19 @@ class _Race:
         p_value = separation_p_value(relatedness, in_first, random)
         return {
             "lemma": lemma,
-            "score": self.scores[lemma],
             # Scores decide where a word stops, so each round is one more chance to look changed.
             "p_value": min(len(ROUNDS) * p_value, 1.0),
+            "separation": self.separations[lemma],
             "uses1": int(in_first.sum()),
             "uses2": int((~in_first).sum()),
         }
+
+    def _ranking(self, collocation: dict[str, float]) -> pd.DataFrame:
+        self.rows |= {lemma: self._row(lemma) for lemma in self.samples.keys() - self.rows}
+        table = pd.DataFrame(list(self.rows.values()))
+        table.insert(2, "q_value", q_values(table.p_value.to_numpy()))
+        table.insert(4, "collocation", table.lemma.map(collocation))
+        beyond_chance = table.separation.where(table.q_value <= LEVEL, 0)
+        table.insert(1, "score", beyond_chance + COLLOCATION_WEIGHT * table.collocation)
+        order = ["score", "separation", "lemma"]
+        return table.sort_values(order, ascending=[False, False, True], ignore_index=True)
