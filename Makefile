@@ -12,7 +12,7 @@ run: install
 	$(BIN)/wickit fit --init fast
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest -n auto --maxprocesses 4
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,8 +1,10 @@
-"""Time every command and its Python call at two sizes, with peak memory.
+"""Time the commands and their Python calls at two sizes, with peak memory.
 
 python -m benchmarks.commands data/raw [--model accurate]
 
-The uses are SemCor's. Their judgments are made up from its senses.
+The uses are SemCor's. Their judgments are made up from its senses. Left out are `download`, which
+depends on the network; `test`, which is `validate` on other rows; and `discover`, which has a
+benchmark of its own.
 """
 
 import argparse
@@ -29,6 +31,8 @@ def write_inputs(raw: Path, words: int, count: int) -> None:
     uses = uses[["lemma", "language", "identifier", "context", "span", "gold"]]
     random = np.random.default_rng(0)
     uses.assign(date=random.integers(1900, 2000, len(uses))).to_csv("uses.csv", index=False)
+    Path("words.txt").write_text("\n".join(uses.lemma.unique()))
+    Path("texts.txt").write_text("\n".join(uses.context))
     lines = uses.lemma + " " + uses.identifier + " " + uses.gold
     Path("gold.key").write_text("\n".join(lines))
     pairs = uses.merge(uses, on=["lemma", "language"], suffixes=("1", "2"))
@@ -72,9 +76,12 @@ def timings(model: str) -> Iterator[tuple[str, str]]:
     yield cli("senses uses.csv --inventory senses --out again", " with an inventory")
     tag = f"senses uses.csv --model {model} --dictionary senses/tagged.tsv --out tagged"
     yield cli(tag, " with a dictionary")
+    yield cli("concordance texts.txt --words words.txt --language en --out found.tsv")
+    yield api("concordance", "concordance('texts.txt', 'words.txt', 'en')")
+    yield cli(f"embed uses.csv --model {model}")
     yield cli("score-senses gold.key senses/senses.key")
     yield cli(f"export pairs.csv --model {model} --out features")
-    yield cli("boost features --out boosted")
+    yield cli("boost features --ensemble.iterations 100 --out boosted", ", 100 rounds")
     yield cli(f"export-encoder {model} --out encoder")
     yield cli(f"fit --init {model} --data.path pairs.csv", " with `--init`")
     run = "runs/finetune/version_0"

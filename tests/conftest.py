@@ -1,3 +1,4 @@
+import os
 import shutil
 from dataclasses import dataclass
 
@@ -5,6 +6,9 @@ import pytest
 from hypothesis import settings
 
 from lightning_app.resources import SAMPLE
+
+# Tiny encoders gain nothing from more threads, and several tests run at once.
+os.environ["OMP_NUM_THREADS"] = "1"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

@@ -3,8 +3,6 @@
 import json
 import os
 import socket
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -16,6 +14,7 @@ from lightning_app import read_corpus
 from lightning_app.report import dashboard
 from lightning_app.resources import SAMPLE
 from tests.conftest import TINY_METRIC
+from tests.processes import Job
 from tests.test_devices import EXAMPLES
 from tests.test_training import network_settings, score
 
@@ -27,12 +26,7 @@ def logged_out(tmp_path):
     def run(*arguments):
         environment = {key: value for key, value in os.environ.items() if "WANDB" not in key}
         environment |= {"HOME": str(tmp_path), "WANDB_ERROR_REPORTING": "false"}
-        command = [sys.executable, "-m", "lightning_app", *arguments]
-        done = subprocess.run(
-            command, env=environment, stdin=subprocess.DEVNULL, capture_output=True
-        )
-        assert done.returncode == 0, done.stderr.decode()
-        assert b"wandb sync" in done.stderr
+        assert "wandb sync" in Job(*arguments, environment=environment).finish()[1]
 
     return run
 

@@ -15,16 +15,12 @@ from lightning_app import Model
 from lightning_app.encoding.folder import cache_contents
 from lightning_app.resources import SAMPLE
 from tests.conftest import ROUNDING, TINY_METRIC
+from tests.processes import Job
 from tests.test_training import score, table
 
 WICKIT = [sys.executable, "-m", "lightning_app"]
 TWO = ["--config=ddp", "--trainer.accelerator=cpu", "--trainer.devices=2"]
 EXAMPLES = Path(__file__).parents[1] / "docs/examples"
-
-
-@pytest.fixture(autouse=True)
-def one_thread_each(monkeypatch):
-    monkeypatch.setenv("OMP_NUM_THREADS", "1")
 
 
 def free_port():
@@ -39,6 +35,15 @@ def together(*commands):
     finally:
         for job in jobs:
             job.kill()
+
+
+def two_processes(*arguments, launcher=False):
+    """Return what they print. Without Lightning's launcher, they start as a cluster starts them."""
+    if launcher:
+        return subprocess.check_output([*WICKIT, *arguments, *TWO], text=True, timeout=300)
+    shared = {**os.environ, "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(free_port())}
+    jobs = [Job(*arguments, *TWO, environment=shared | {"LOCAL_RANK": rank}) for rank in "01"]
+    return "".join(job.finish()[0] for job in jobs)
 
 
 def assert_logged_scores_are_the_whole_sets(wickit, run):
@@ -60,7 +65,7 @@ def assert_logged_scores_are_the_whole_sets(wickit, run):
     ids=["tuned", "on the fly", "direct"],
 )
 def test_two_processes_train_and_score_the_whole_set(wickit, tiny, flags):
-    together([*WICKIT, "fit", *flags, *TWO, f"--data.encoder.name={tiny}"])
+    two_processes("fit", *flags, f"--data.encoder.name={tiny}", launcher="--config=fast" in flags)
     (run,) = Path("runs").glob("*/*")
     assert_logged_scores_are_the_whole_sets(wickit, run)
 
@@ -106,7 +111,7 @@ def test_two_processes_predict_each_pair_once_and_in_order(metric_run, wickit, s
         for path in (path for path in data.iterdir() if path.name != "uses.tsv"):
             table(path)[:1].to_csv(path, sep="\t", index=False)
     flags = ["--ckpt_path", metric_run / "checkpoints/best.ckpt", "--data.path", data]
-    together([*WICKIT, "predict", *flags, *TWO, "--out", "two.tsv"])
+    two_processes("predict", *flags, "--out", "two.tsv", launcher=rows > 1)
     wickit("predict", *flags, "--out", "one.tsv")
     assert len(table("two.tsv")) == rows
     pd.testing.assert_frame_equal(table("two.tsv"), table("one.tsv"), atol=1e-4)
@@ -124,6 +129,6 @@ def test_judge_divides_its_encoding_between_devices(metric, wickit):
 
 def test_two_processes_score_the_test_split_as_one_does(metric_run, wickit):
     flags = ["test", "--ckpt_path", metric_run / "checkpoints/best.ckpt"]
-    two = subprocess.run([*WICKIT, *flags, *TWO], capture_output=True, text=True, check=True)
-    assert two.stdout.endswith(wickit(*flags).out)
-    assert two.stdout.count("average") == 1
+    two = two_processes(*flags)
+    assert two.endswith(wickit(*flags).out)
+    assert two.count("average") == 1

@@ -4,8 +4,8 @@ import errno
 import os
 import shutil
 import signal
-import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -18,31 +18,15 @@ from lightning_app.encoding.folder import cache_contents, cache_root
 from lightning_app.ensemble import boosters
 from lightning_app.resources import SAMPLE
 from tests.conftest import TINY_METRIC
+from tests.processes import Job, die_at
 from tests.test_cache import assert_right
 from tests.test_encoding import USES, encoder
 from tests.test_training import weights
 
-KILLER = """
-import os, pkgutil, signal, sys
-from lightning_app.cli.main import main
-from lightning_app.encoding import chunks
-chunks.CHUNK_USES = 50
-owner, name, calls = pkgutil.resolve_name(sys.argv[1]), sys.argv[2], int(sys.argv[3])
-original = getattr(owner, name)
-def counted(*args, **kwargs):
-    global calls
-    if not (calls := calls - 1):
-        os.kill(os.getpid(), signal.SIGKILL)
-    return original(*args, **kwargs)
-setattr(owner, name, counted)
-main(sys.argv[4:])
-"""
-
 
 def killed(owner, name, call, *arguments):
     """Run a command, and kill it outright at that call of that function."""
-    command = [sys.executable, "-c", KILLER, f"lightning_app.{owner}", name, call, *arguments]
-    assert subprocess.run(list(map(str, command)), check=False).returncode == -signal.SIGKILL
+    Job(*arguments, before=partial(die_at, owner, name, call)).finish(-signal.SIGKILL)
 
 
 def test_a_killed_embed_keeps_its_whole_rows_and_no_others(metric, wickit):
@@ -57,7 +41,16 @@ def test_a_killed_embed_keeps_its_whole_rows_and_no_others(metric, wickit):
 @pytest.mark.parametrize(
     ("flags", "step"),
     [
-        (["--config=fast", *TINY_METRIC, "--data.linked_uses=4", "--checkpoint_minutes=1e-9"], 10),
+        (
+            [
+                "--config=fast",
+                *TINY_METRIC,
+                "--data.linked_uses=4",
+                "--checkpoint_minutes=1e-9",
+                "--trainer.limit_train_batches=12",
+            ],
+            10,
+        ),
         (["--config=multitask-shared"], 11),
     ],
     ids=["within an epoch", "between epochs"],
