@@ -11,4 +11,5 @@ ensemble:
   learning_rate: 0.05
   depth: 6
   column_share: 0.8
+  bins: 32  # the libraries take about 256, which score alike and are five times as slow
   diswic_weights: [0.4, 0.6]  # CatBoost, XGBoost
