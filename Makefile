@@ -1,8 +1,8 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 # cpu or cuda. A cluster's login node has no GPU, but its jobs do.
 TORCH ?= $(shell { nvidia-smi -L || command -v sbatch; } >/dev/null 2>&1 && echo cuda || echo cpu)
-CPU_TORCH := torch==2.13.0+cpu
+CPU_TORCH := torch==2.16.0+cpu
 
 .PHONY: run test lint install
 
@@ -22,16 +22,17 @@ lint: install
 
 install: .venv/installed-$(TORCH)
 
-# On Linux, PyPI's torch brings gigabytes of CUDA. For a CPU, that build goes in first:
-# from the sources that pip is set up with if they have it, else from PyTorch's own.
-.venv/installed-$(TORCH): pyproject.toml
-	$(PYTHON) -m venv .venv
+# On Linux, PyPI's torch brings gigabytes of CUDA. For a CPU, PyTorch's own small build goes in
+# first. Where its index is out of reach, PyPI's serves as well.
+.venv/installed-$(TORCH): pyproject.toml .python-version
+	@$(BIN)/python -V 2>/dev/null | grep -qxF "$$($(PYTHON) -V)" || $(PYTHON) -m venv --clear .venv
 	@rm -f .venv/installed-*
 	@if [ "$(TORCH)" != cpu ]; then \
 		if $(BIN)/pip freeze | grep -q '^torch==.*+cpu'; then $(BIN)/pip uninstall -qy torch; fi; \
 	elif [ "$$(uname)" = Linux ]; then \
-		$(BIN)/pip install -q --no-deps $(CPU_TORCH) 2>/dev/null || \
-		$(BIN)/pip install --no-deps $(CPU_TORCH) --index-url https://download.pytorch.org/whl/cpu; \
+		$(BIN)/pip install -q --no-deps --retries 1 $(CPU_TORCH) \
+			--index-url https://download.pytorch.org/whl/cpu 2>/dev/null || \
+		echo "PyTorch's CPU build is out of reach; installing the one from PyPI"; \
 	fi
 	$(BIN)/pip install -q -e '.[dev]'
 	@touch $@

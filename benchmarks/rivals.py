@@ -49,7 +49,7 @@ def whole_process(model: str, data: Path) -> None:
     print(f"  the organisers' way: {theirs:.1f} s, {their_peak:.2f} GB; ratio {theirs / ours:.1f}")
 
 
-def beside_sentence_transformers(name: str, model: "Model", args: argparse.Namespace) -> None:
+def beside_sentence_transformers(name: str, model: Model, args: argparse.Namespace) -> None:
     """On the uses of random dev pairs. Loading is not timed, on either side."""
     # Imported late, as a process's memory counts towards the peak of those that it starts.
     import numpy as np

@@ -123,6 +123,12 @@ def test_newer_formats_are_refused_by_name(fit, wickit):
         assert "format version 99" in wickit(*command, fails=True).err
 
 
+def test_a_trainer_command_ends_in_silence():
+    command = [sys.executable, "-m", "lightning_app", "fit", "--print_config"]
+    done = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, check=True)
+    assert done.stderr == b""
+
+
 def test_check_and_concordance_do_not_import_torch():
     code = "import sys; from lightning_app.cli.main import main; "
     code += "sys.exit(main(sys.argv[1:]) or 'torch' in sys.modules)"

@@ -320,7 +320,7 @@ def _with_dev(corpus: Corpus, args: Namespace) -> Corpus:
     return whole.select(whole.pairs.split.isin(["dev", "test"])) if labelled else corpus
 
 
-def _chosen_model(args: Namespace) -> "Model":
+def _chosen_model(args: Namespace) -> Model:
     from lightning_app.runs.sections import read_section
 
     if args.model and (args.config or args.overrides):

@@ -19,7 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="surrogateescape")
     gc.set_threshold(100_000)  # by default, collections take a fifth of the time of the imports
-    atexit.register(gc.freeze)  # the last collection would take half a second, and gain nothing
+    atexit.register(_skip_last_collection)
     log = logging.getLogger("lightning_app")
     log.setLevel(logging.INFO)
     log.handlers = [logging.StreamHandler(sys.stderr)]
@@ -34,6 +34,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
+
+
+def _skip_last_collection() -> None:
+    """It takes half a second. But Triton, which CUDA's torch brings, reports leaks without it."""
+    if "triton" not in sys.modules:
+        gc.freeze()
 
 
 def _run(arguments: list[str]) -> int | None:

@@ -98,7 +98,7 @@ def _day(text: str, day_first: bool | None) -> Moment | None:
             parser.parse(text, default=default, dayfirst=day_first, ignoretz=True).date()
             for default in (datetime(4, 1, 1), datetime(8, 3, 3))
         )
-    except (ValueError, OverflowError):  # such as "ca. 1850", or a month in another language
+    except ValueError, OverflowError:  # such as "ca. 1850", or a month in another language
         return Moment(int(year[1]))
     return _agreed(one, other) if one.year == other.year == int(year[1]) else Moment(int(year[1]))
 

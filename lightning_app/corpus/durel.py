@@ -53,7 +53,9 @@ def _sorting_alike(lemmas: list[str]) -> list[str]:
 
 def uses_table(uses: pd.DataFrame, lemma: str, for_upload: bool) -> pd.DataFrame:
     """A usage graph's ``uses.csv``. Only an upload has DURel's own spelling and offsets."""
-    cells = map(_uploaded if for_upload else _released, uses.context, uses.start, uses.end)
+    cells = map(
+        _uploaded if for_upload else _released, uses.context, uses.start, uses.end, strict=True
+    )
     contexts, targets, sentences = zip(*cells, strict=True)
     columns = {
         "lemma": lemma,

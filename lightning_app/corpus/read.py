@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
 
 import pandas as pd
 
@@ -23,7 +22,7 @@ from lightning_app.corpus.tabular.writing import check_table_name, write_table
 from lightning_app.errors import WickitError
 from lightning_app.wording import counted
 
-Data: TypeAlias = str | Path | Sequence[str | Path] | pd.DataFrame
+type Data = str | Path | Sequence[str | Path] | pd.DataFrame
 ADVICE = "; `wickit check` lists them"
 log = logging.getLogger(__name__)
 

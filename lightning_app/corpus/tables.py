@@ -63,7 +63,7 @@ class Corpus:
     handed_out: pd.DataFrame = field(default_factory=lambda: _empty(HANDED_OUT_COLUMNS))
 
     @classmethod
-    def empty(cls) -> "Corpus":
+    def empty(cls) -> Corpus:
         return cls(_empty(USE_COLUMNS), _empty(PAIR_COLUMNS), _empty(JUDGMENT_COLUMNS))
 
     @property
@@ -78,7 +78,7 @@ class Corpus:
         languages = self.uses.language.unique()
         return str(languages[0]) if len(languages) == 1 else ""
 
-    def select(self, keep: pd.Series | np.ndarray) -> "Corpus":
+    def select(self, keep: pd.Series | np.ndarray) -> Corpus:
         """Keep the pairs where the mask is true, in order, with their judgments."""
         keep = np.asarray(keep, dtype=bool)
         pairs, new_row = self.pairs[keep].reset_index(drop=True), np.cumsum(keep) - 1
@@ -88,7 +88,7 @@ class Corpus:
         )
         return replace(self, pairs=pairs, judgments=judgments, handed_out=handed_out)
 
-    def without_uses(self, drop: pd.Series) -> "Corpus":
+    def without_uses(self, drop: pd.Series) -> Corpus:
         """Leave out uses, which must not occur in any pair."""
         pairs, rows = self.pairs.copy(), np.cumsum(~drop.to_numpy()) - 1
         pairs[["use1", "use2"]] = rows[pairs[["use1", "use2"]].to_numpy()]

@@ -77,7 +77,9 @@ def _matches(
 
     def rest_at(place: int) -> bool:
         found = [word[0] for word in words[place : place + len(rest)]]
-        return len(found) == len(rest) and all(map(belongs, found, rest, [language] * len(rest)))
+        return len(found) == len(rest) and all(
+            belongs(word, part, language) for word, part in zip(found, rest, strict=True)
+        )
 
     for i, word in enumerate(words):
         if not belongs(word[0], first, language):

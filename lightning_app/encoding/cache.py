@@ -153,7 +153,7 @@ class VectorCache:
             os.truncate(self._vectors, self._count * self._row_bytes)
             os.truncate(self._checksums, self._count * CHECKSUM.itemsize)  # or pad with UNCHECKED
             vectors = np.ascontiguousarray(vectors, self._dtype)
-            checksums = np.array(list(map(_checksum, keys, vectors)), CHECKSUM)
+            checksums = np.array(list(map(_checksum, keys, vectors, strict=True)), CHECKSUM)
             _append_synced(self._vectors, vectors.data)
             _append_synced(self._checksums, checksums.tobytes())
             _append_synced(self._keys, b"".join(keys))

@@ -112,7 +112,7 @@ class Encoder:
             "precision": self.precision,
         }
 
-    def merged(self, updates: Updates) -> "Encoder":
+    def merged(self, updates: Updates) -> Encoder:
         """Another encoder, with these updates in its weights. It is as fast as a plain one."""
         other = copy.copy(self)
         other._merged, other._loaded = updates, {}
@@ -122,7 +122,7 @@ class Encoder:
         """The uses of a table, as this encoder reads them."""
         if self.settings.name in ENGLISH_ENCODERS:
             self._check_english(table)
-        uses = list(map(Use, *(table[name].tolist() for name in Use._fields)))
+        uses = list(map(Use, *(table[name].tolist() for name in Use._fields), strict=True))
         if self.settings.target == "lemma":
             return [use.saying(word) for use, word in zip(uses, lemma_words(table), strict=True)]
         if self._marked:

@@ -40,7 +40,7 @@ def _description(folder: Path) -> dict[str, Any]:
     """The folder's key, or nothing if its file is damaged."""
     try:
         return {**json.loads((folder / DESCRIPTION).read_bytes())}
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         return {}
 
 

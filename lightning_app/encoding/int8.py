@@ -95,6 +95,6 @@ def int8_works() -> bool:
         with torch.autocast("cpu", enabled=False):
             expected = F.linear(x, weight)
             error = Int8Linear(quantised(weight, None, x))(x) - expected
-    except (AttributeError, RuntimeError, TypeError):
+    except AttributeError, RuntimeError, TypeError:
         return False
     return bool(error.norm() < 0.02 * expected.norm())

@@ -16,7 +16,7 @@ class Use(NamedTuple):
     end: int
     identifier: str = ""
 
-    def saying(self, word: str) -> "Use":
+    def saying(self, word: str) -> Use:
         """The same context with another word as its target."""
         context = self.context[: self.start] + word + self.context[self.end :]
         return Use(context, self.start, self.start + len(word), self.identifier)
@@ -29,7 +29,7 @@ class Window(NamedTuple):
     first: int
     last: int
 
-    def whole(self) -> "Window":
+    def whole(self) -> Window:
         """The same window with all of its pieces as the target."""
         return Window(self.ids, 0, len(self.ids))
 

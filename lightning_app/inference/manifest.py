@@ -66,7 +66,7 @@ class Manifest:
         (folder / MANIFEST).write_text(json.dumps(content, indent=2) + "\n")
 
     @classmethod
-    def read(cls, folder: Path) -> "Manifest":
+    def read(cls, folder: Path) -> Manifest:
         path = folder / MANIFEST
         if not path.is_file():
             inner = folder / "model"

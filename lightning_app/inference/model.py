@@ -46,7 +46,7 @@ class Model:
         self.ensemble = Ensemble(folder, manifest.boosters, manifest.class_weights)
 
     @classmethod
-    def load(cls, name: str | Path = DEFAULT_MODEL) -> "Model":
+    def load(cls, name: str | Path = DEFAULT_MODEL) -> Model:
         """Open a shipped model, a model folder, a zip of one, or ``owner/name`` on the hub."""
         folder = find_model(name)
         manifest = Manifest.read(folder)
@@ -58,12 +58,12 @@ class Model:
         return cls(manifest, network, folder)
 
     @classmethod
-    def given(cls, model: "Model | str | Path | None", language: str) -> "Model":
+    def given(cls, model: Model | str | Path | None, language: str) -> Model:
         """The model itself, the one of that name, or the default one for the language."""
         return model if isinstance(model, Model) else cls.load(model or default_model(language))
 
     @classmethod
-    def of(cls, encoder: Encoder, network: Network) -> "Model":
+    def of(cls, encoder: Encoder, network: Network) -> Model:
         """The model that puts the network on the encoder's vectors."""
         network.load_state_dict(network.stored())  # as it will be when loaded
         fingerprints, sizes = encoder.source.fingerprints, vars(network.sizes)
@@ -73,7 +73,7 @@ class Model:
         return model
 
     @classmethod
-    def untrained(cls, settings: EncoderSettings) -> "Model":
+    def untrained(cls, settings: EncoderSettings) -> Model:
         """A model that predicts nothing, and whose features are f_e."""
         encoder = Encoder(replace(settings, tuned=0))
         say_device(encoder.device)

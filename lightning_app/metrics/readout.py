@@ -78,8 +78,8 @@ def fit_readout(corpus: Corpus, similarity: np.ndarray, start: Readout | None = 
 
 def _blend(old: list[float], new: list[float], labels: np.ndarray) -> list[float]:
     """A mean in which the new values weigh as many as the labels that they were fitted on."""
-    weights = [PRIOR_PAIRS, np.isfinite(labels).sum()]
-    return list(np.average([old, new], axis=0, weights=weights).round(6).tolist())
+    weights = [PRIOR_PAIRS, int(np.isfinite(labels).sum())]
+    return list(np.average(np.array([old, new]), axis=0, weights=weights).round(6).tolist())
 
 
 def join_outputs(batches: Sequence[Mapping[str, np.ndarray]]) -> dict[str, np.ndarray]:

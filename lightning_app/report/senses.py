@@ -110,7 +110,7 @@ def _word(
         "period": period.cat.codes.to_numpy()[word.rows[shown]].tolist(),
         "graph": usage_graph(release, name, shown, plane.T) if name else None,
         "when": texts.date.mask(texts.date == "", texts.grouping).tolist(),
-        "text": list(map(snippet, *(texts[name].tolist() for name in ("context", "start", "end")))),
+        "text": list(map(snippet, texts.context, texts.start, texts.end, strict=True)),
     }
 
 

@@ -1,6 +1,6 @@
 """One section of a run's config, for the commands that take presets but need no Lightning."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 from jsonargparse import ArgumentError, ArgumentParser
 from omegaconf.errors import OmegaConfBaseException
@@ -8,7 +8,6 @@ from omegaconf.errors import OmegaConfBaseException
 from lightning_app.errors import WickitError
 from lightning_app.runs.layers import as_arguments, config_layer, one_line, read_layers
 
-Settings = TypeVar("Settings")
 PARSER_MODE = "omegaconf+"  # resolves ${…} last, so that it follows overrides
 # All that a run's config may hold. Anything else is a misspelt key.
 KEYS = {
@@ -19,7 +18,9 @@ KEYS = {
 }
 
 
-def read_section(kind: type[Settings], key: str, configs: list[str], flags: list[str]) -> Settings:
+def read_section[Settings](
+    kind: type[Settings], key: str, configs: list[str], flags: list[str]
+) -> Settings:
     """Stack the configs, then flags such as ``--key.name value``, and build the key's section."""
     parser = ArgumentParser(exit_on_error=False, allow_abbrev=False, parser_mode=PARSER_MODE)
     parser.add_argument("--config", action="config")

@@ -40,7 +40,7 @@ def average_linkage(affinity: np.ndarray, smallest: int | None = None) -> np.nda
     distances = squareform(2 - affinity.astype(float), checks=False)
     groups = fcluster(linkage(distances, "average"), 2, "distance") - 1
     sizes = np.bincount(groups)
-    kept = sizes >= min(smallest or smallest_sense(len(groups)), sizes.max())
+    kept = sizes >= min(smallest or smallest_sense(len(groups)), int(sizes.max()))
     return np.where(kept[groups], groups, -1)
 
 

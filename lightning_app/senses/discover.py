@@ -104,7 +104,9 @@ def _sample(
         """They lose their dates, by which the two corpora could be put in another order."""
         return (x._replace(origin=x.origin._replace(grouping=grouping, date="")) for x in sources)
 
-    lines = find_lines(chain(*map(paragraphs, corpora, GROUPINGS)), words.find, language)
+    lines = find_lines(
+        chain(*map(paragraphs, corpora, GROUPINGS, strict=True)), words.find, language
+    )
     most, neighbours = ROUNDS[-1][0], Neighbours()
     uses = as_table(sample_lines(neighbours.noting(lines), 2 * most, seed))
     if not uses.empty:

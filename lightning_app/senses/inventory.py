@@ -72,7 +72,7 @@ class Inventory:
             self.model.save(draft / "model")
 
     @classmethod
-    def load(cls, folder: str | Path) -> "Inventory":
+    def load(cls, folder: str | Path) -> Inventory:
         """Open an inventory, or the output of `wickit senses` that holds one."""
         folder = Path(folder)
         folder = folder / FOLDER if (folder / FOLDER / INDEX).is_file() else folder

@@ -60,7 +60,9 @@ def _fill(book: Any, annotator: str, first: pd.DataFrame, second: pd.DataFrame) 
         else:
             sheet.write_string(row, column, text, style)
 
-    texts = (map(shown, uses.context, uses.start, uses.end) for uses in (first, second))
+    texts = (
+        map(shown, uses.context, uses.start, uses.end, strict=True) for uses in (first, second)
+    )
     for row, both in enumerate(zip(*texts, strict=True), start=HEADER_ROW + 1):
         sheet.set_row(row, max(_height("".join(parts)) for parts in both))
         for column, (before, word, after) in enumerate(both, start=1):

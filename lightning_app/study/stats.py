@@ -71,7 +71,7 @@ def grouping_stats(senses: Senses, word: WordSenses) -> list[dict[str, Any]]:
         if not senses.period.cat.ordered:
             row["change_binary_gain"] = row["change_binary_loss"] = np.nan
         for n in "12":
-            row[f"k{n}"], row[f"n{n}"] = change.thresholds(counts[n].sum())
+            row[f"k{n}"], row[f"n{n}"] = change.thresholds(int(counts[n].sum()))
         kinds = {"EARLIER": (first, first), "LATER": (second, second), "COMPARE": (first, second)}
         for name, periods in kinds.items():
             row[name] = edges.weight[(ends == periods).all(axis=1)].mean() + graph.NEUTRAL

@@ -4,7 +4,6 @@ import logging
 from dataclasses import dataclass, replace
 from itertools import compress
 from pathlib import Path
-from typing import TypeAlias
 
 import pandas as pd
 
@@ -20,7 +19,7 @@ from lightning_app.corpus.words.lemmas import spellings
 from lightning_app.errors import WickitError
 from lightning_app.wording import listed
 
-DictionaryTable: TypeAlias = str | Path | pd.DataFrame
+type DictionaryTable = str | Path | pd.DataFrame
 LAYOUT = Layout([["lemma", "sense"]], None, "if consistent", column_names)
 SENSE = ["language", "lemma", "sense"]
 USE = ["identifier", "context", "start", "end"]

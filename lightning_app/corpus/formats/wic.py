@@ -44,7 +44,7 @@ class Release:
 
     file: File
     gold: File | None
-    rows: Callable[["Release", list[Problem]], Iterator[Row]]
+    rows: Callable[[Release, list[Problem]], Iterator[Row]]
 
     @property
     def split(self) -> str:

@@ -135,7 +135,7 @@ def _find_uses(rows: pd.DataFrame, uses: pd.DataFrame, problems: list[Problem]) 
     codes = rows.wickit_code.str.strip().str.lower().str.extract(r"^(\w+)-(\w+)$").fillna("")
     known = pd.Series(use_codes(uses))
     asked = uses[known.isin(codes.to_numpy().ravel())]
-    parts = map(shown, asked.context, asked.start, asked.end)
+    parts = map(shown, asked.context, asked.start, asked.end, strict=True)
     texts = dict(zip(asked.index, (_letters("".join(each)) for each in parts), strict=True))
     all_texts = set(texts.values())
     # Uses of two languages or splits may have one lemma and identifier.

@@ -83,7 +83,7 @@ def json_rows(file: File, problems: list[Problem]) -> Iterator[tuple[int, list[A
             problems.append(
                 Problem(str(file), line, "the text has half of a character (a cut emoji?)")
             )
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             problems.append(Problem(str(file), line, "not a JSON object"))
     if problems and not records:
         raise_errors(problems)

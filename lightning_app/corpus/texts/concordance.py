@@ -6,7 +6,7 @@ import random
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import batched, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -81,7 +81,7 @@ def write_concordance(
     sources = Sources(texts, parse_columns(columns), [*_paths(words), out])
     check_table_name(out, [*sources.files, *map(File, _paths(words))], force=force)
     lines = _lines(sources, headwords, language, uses, seed)
-    count = write_in_parts(map(as_table, iter(lambda: list(islice(lines, ROWS_AT_ONCE)), [])), out)
+    count = write_in_parts(map(as_table, batched(lines, ROWS_AT_ONCE, strict=False)), out)
     outputs.remember(out)
     return count
 

@@ -34,7 +34,7 @@ def origins(files: Sequence[File]) -> list[Origin]:
     dates = [_date(path[:-1] if serial else path) for path in paths]
     by_file = 1 < len(paths) <= MOST_NAMED and not any(dates) and max(map(len, paths)) == 1
     groupings = [p[0] if len(p) > 1 else p[0].split(".")[0] if by_file else "" for p in paths]
-    return list(map(Origin, map("/".join, paths), groupings, dates))
+    return list(map(Origin, map("/".join, paths), groupings, dates, strict=True))
 
 
 def _date(names: Sequence[str]) -> str:

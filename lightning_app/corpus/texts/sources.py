@@ -11,7 +11,7 @@ from contextlib import ExitStack
 from functools import partial
 from itertools import groupby
 from pathlib import Path, PurePath
-from typing import IO, Any, NamedTuple, TypeAlias
+from typing import IO, Any, NamedTuple
 
 import pandas as pd
 
@@ -25,7 +25,7 @@ from lightning_app.corpus.texts.origins import Origin, origins
 from lightning_app.errors import WickitError
 from lightning_app.wording import listed
 
-Texts: TypeAlias = str | Path | Sequence[str | Path] | pd.DataFrame
+type Texts = str | Path | Sequence[str | Path] | pd.DataFrame
 PLAIN = (".txt", ".text", ".md", "")
 LONGEST = 2**18  # characters held at once; a longer paragraph is cut at a space
 WRAPPED = range(50, 101)  # the lengths of lines that were broken to fit a page

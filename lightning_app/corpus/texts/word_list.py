@@ -3,7 +3,6 @@
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeAlias
 
 from lightning_app.corpus.formats.plain.table import SUFFIXES
 from lightning_app.corpus.formats.plain.titles import column_names
@@ -12,7 +11,7 @@ from lightning_app.corpus.tabular.files import File
 from lightning_app.corpus.tabular.sheets import WORKBOOKS, Layout, read_sheets
 from lightning_app.errors import WickitError
 
-Words: TypeAlias = str | Path | Sequence[str]
+type Words = str | Path | Sequence[str]
 LAYOUT = Layout([["lemma"]], (), "if consistent", column_names)
 
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import TypeAlias
 
 from lightning_app.corpus.tabular.cells import column_name
 from lightning_app.corpus.tabular.formulas import has_predictions
@@ -57,8 +56,8 @@ UNTITLED = "column "  # with its number, the title of a column that has none
 OTHER = "#"  # starts the name of any other column
 NAMED = "judgment:"  # starts the name of a column that the user says holds one person's judgments
 
-Columns: TypeAlias = str | Mapping[str, str | Sequence[str]]
-Choices: TypeAlias = tuple[tuple[str, str], ...]  # our name, and the title that the user gave
+type Columns = str | Mapping[str, str | Sequence[str]]
+type Choices = tuple[tuple[str, str], ...]  # our name, and the title that the user gave
 
 
 def title_key(title: str) -> str:

@@ -31,7 +31,9 @@ def name_lemmas(uses: pd.DataFrame, notes: Sequence[str], sides: int) -> bool:
         uses["lemma"] = lemma
     elif sides == 2:
         first, second = targets.to_numpy().reshape(2, -1)
-        lemmas = list(map(_of_pair, first, second, uses.search_language))
+        lemmas = list(
+            map(_of_pair, first, second, uses.search_language.iloc[: len(first)], strict=True)
+        )
         uses["lemma"] = pd.array([pair[side] for side in (0, 1) for pair in lemmas], dtype="str")
     else:
         for language, words in targets.groupby(uses.search_language):
