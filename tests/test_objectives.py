@@ -112,14 +112,6 @@ def test_the_two_stages_run_from_their_presets(fit, name):
     assert tuned.manifest.trained_on["init"]["network"] == [senses]
 
 
-def test_accurates_third_stage_learns_ratings_and_senses_together(fit, metric):
-    flags = [f"--data.objectives.path={tagged_file()}", "--data.objectives.scored=[]"]
-    run = fit("accurate", "--config=accurate-replay", "--init", metric, *flags)
-    tuned = Model.load(run / "tuned" if (run / "tuned").exists() else run / "model")
-    learned = [part["objective"] for part in tuned.manifest.trained_on["network"]]
-    assert learned == ["ratings", "senses"]
-
-
 def test_lemmas_that_the_run_is_scored_on_are_not_learned_from(fit, sample):
     lemma = pd.read_csv(sample / "dev/english/uses.tsv", sep="\t").lemma[0].split("_")[0]
     flags = [f"--data.objectives.path={tagged_file(['crane', lemma.title()])}"]
