@@ -1,6 +1,6 @@
 """Time `boost` beside plain CatBoost and XGBoost with the paper's settings, and score both on dev.
 
-python -m benchmarks.boosting data/raw/comedi --pairs 8000 --ensemble.bins 32
+python -m benchmarks.boosting data/raw/comedi --pairs 8000
 
 The features are f_e of so many random DisWiC train pairs, from a short window, as that is quick to
 encode. Exporting them is not timed.
