@@ -11,7 +11,6 @@ ensemble:
   learning_rate: 0.05
   depth: 6
   column_share: 0.8
-  bins: 32  # the libraries take about 256, which score alike and are five times as slow
   ogwic_weights: [0.4, 0.3]  # CatBoost, XGBoost
   # Not in the paper, but chosen on dev: see docs/results.md.
   balanced: true
