@@ -12,10 +12,11 @@ import contextlib
 import os
 import tempfile
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 
+import numpy as np
+
+from benchmarks.sense_data import semcor
 from benchmarks.timing import call, command
 from lightning_app.resources import MODELS
 
@@ -23,11 +24,6 @@ SIZES = {"small": (4, 10), "large": (100, 20)}  # words, and uses of each
 
 
 def write_inputs(raw: Path, words: int, count: int) -> None:
-    """In a process of its own, as a process's memory counts towards those that it starts."""
-    import numpy as np
-
-    from benchmarks.sense_data import semcor
-
     uses = semcor(raw, fewest=count, most=count)
     uses = uses[uses.lemma.isin(uses.lemma.unique()[:words])]
     uses = uses.assign(span=uses.start.astype(str) + ":" + uses.end.astype(str))
@@ -103,8 +99,7 @@ def main() -> None:
     raw = args.raw.resolve()
     for size in args.sizes:
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-            with ProcessPoolExecutor(1, get_context("fork")) as child:
-                child.submit(write_inputs, raw, *SIZES[size]).result()
+            write_inputs(raw, *SIZES[size])
             for name, measured in timings(args.model):
                 print(size, name, measured, flush=True)
 

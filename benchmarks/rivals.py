@@ -10,13 +10,16 @@ import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+import numpy as np
+import torch
+from sentence_transformers import SentenceTransformer
+from transformers import logging
 
 from benchmarks.timing import run_python, seconds
+from lightning_app import Model, read_corpus
+from lightning_app.encoding.hardware import resolve_precision
 from lightning_app.resources import MODELS
-
-if TYPE_CHECKING:
-    from lightning_app import Model
 
 PAIR = (
     "lemma\tcontext1\tcontext2\nbank\tThe bank lent us money.\tWe sat on the bank of the river.\n"
@@ -51,15 +54,6 @@ def whole_process(model: str, data: Path) -> None:
 
 def beside_sentence_transformers(name: str, model: Model, args: argparse.Namespace) -> None:
     """On the uses of random dev pairs. Loading is not timed, on either side."""
-    # Imported late, as a process's memory counts towards the peak of those that it starts.
-    import numpy as np
-    import torch
-    from sentence_transformers import SentenceTransformer
-    from transformers import logging
-
-    from lightning_app import read_corpus
-    from lightning_app.encoding.hardware import resolve_precision
-
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     dev = read_corpus(args.data, "dev")
@@ -112,8 +106,6 @@ def main() -> None:
         one_pair(model)
     if "fast" in args.models:
         whole_process("fast", args.data / args.whole)
-    from lightning_app import Model
-
     for name in args.models:
         beside_sentence_transformers(name, Model.load(name), args)
 

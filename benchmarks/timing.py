@@ -1,11 +1,19 @@
 """Clocks for a call and for a whole process."""
 
-import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
+
+# A process's peak starts at that of the one that starts it, so this small one stands in between.
+METER = """
+import os, sys, time
+start = time.perf_counter()
+job = os.posix_spawn(sys.executable, [sys.executable, *sys.argv[1:]], os.environ)
+_, status, usage = os.wait4(job, 0)
+print(f"\\n{time.perf_counter() - start} {usage.ru_maxrss}", end="")
+sys.exit(status != 0)
+"""
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -16,18 +24,13 @@ def seconds(work: Callable[[], object]) -> float:
 
 def run_python(*arguments: object) -> tuple[float, float, str]:
     """A new interpreter's seconds, its peak memory in GB, and what it printed."""
-    with tempfile.TemporaryFile("w+") as printed:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            [sys.executable, *map(str, arguments)], stdout=printed, stderr=printed
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        elapsed = time.perf_counter() - start
-        printed.seek(0)
-        if status:
-            sys.exit(printed.read())
-        peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        return elapsed, peak / 1e9, printed.read()
+    line = [sys.executable, "-c", METER, *map(str, arguments)]
+    ended = subprocess.run(line, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    printed, _, measured = ended.stdout.rpartition("\n")
+    if ended.returncode:
+        sys.exit(printed)
+    elapsed, peak = map(float, measured.split())
+    return elapsed, peak * (1 if sys.platform == "darwin" else 1024) / 1e9, printed
 
 
 def command(*arguments: object) -> str:
