@@ -148,6 +148,13 @@ def test_fast_goes_on_learning_from_its_teacher_beside_ratings(fit, metric):
     assert [part["objective"] for part in learned] == ["ratings", "teacher"]
 
 
+def test_fast_goes_on_learning_from_tagged_text_beside_ratings(fit):
+    flags = [f"--data.objectives.path={tagged_file()}", "--data.objectives.scored=[]"]
+    run = fit("fast", "--config=fast-senses", *flags)
+    learned = Model.load(run / "model").manifest.trained_on["network"]
+    assert [part["objective"] for part in learned] == ["ratings", "senses"]
+
+
 def test_yes_or_no_pairs_train_beside_ratings_and_pose_as_no_language(fit):
     rows = "kite\tN\t2\t6\t4\t8\tA kite flew.\tThe kite dived.\t{}\n"
     Path("train_en.txt").write_text(rows.format(1) + rows.format(0).replace("flew", "tore"))

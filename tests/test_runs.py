@@ -46,6 +46,14 @@ def test_a_model_to_start_from_must_fit_the_settings(metric, wickit):
     assert not Path("runs").exists()
 
 
+def test_a_run_may_drop_the_marker_of_the_model_that_it_starts_from(metric, wickit):
+    wickit("fit", "--init", metric, "--model.marker=false", "--trainer.max_steps=1")
+    state = torch.load("runs/finetune/version_0/checkpoints/last.ckpt")["state_dict"]
+    before = Model.load(metric).network.state_dict()
+    assert {f"network.{name}" for name in before} - set(state) == {"network.updates.marker"}
+    assert torch.equal(state["network.scaler.mean"], before["scaler.mean"])
+
+
 def test_folds_predict_each_pair_once_by_a_model_that_never_saw_its_lemma(wickit, tiny):
     out = wickit("fit", "-c", "baseline-ogwic", "--data.encoder.name", tiny, "--folds", 3).out
     run, corpus = Path("runs/baseline-ogwic/version_0"), read_corpus(SAMPLE)

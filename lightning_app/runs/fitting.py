@@ -28,6 +28,7 @@ from lightning_app.wording import counted
 
 # The shipped models learned from thousands of words. With few, a metric learns just those.
 FEW_LEMMAS = 100
+MARKER = "updates.marker"
 log = logging.getLogger(__name__)
 
 
@@ -96,11 +97,14 @@ def cross_validate(
 def start_from(name: str, module: PairModule, data: PairDataModule) -> None:
     """Give the module the weights of a finished model."""
     original, encoder = Model.load(name), Encoder(data.settings, torch.device("cpu"))
+    weights = original.network.state_dict()
+    if MARKER not in module.network.state_dict():  # as with `--model.marker false`
+        weights.pop(MARKER, None)
     try:
         encoder.source.verify(original.manifest.fingerprints)
         if encoder.layers != Encoder(original.manifest.encoder, encoder.device).layers:
             raise WickitError("it reads other layers")
-        module.network.load_state_dict(original.network.state_dict())
+        module.network.load_state_dict(weights)
     except (RuntimeError, WickitError) as error:
         raise WickitError(
             f"--init {name} has another encoder or network than these settings; "

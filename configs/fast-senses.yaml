@@ -1,0 +1,16 @@
+# Stacks on `fast`, and starts from the shipped model: sense-tagged text beside a few rated pairs.
+name: fast-senses
+model:
+  learning_rate: 4.0e-4
+data:
+  batch_size: 4  # lemmas
+  objectives:
+    - class_path: RatedPairs
+    - class_path: TaggedSenses
+      init_args:
+        path: data/raw/sense-tagged
+        words: 14
+        held_out: 0.05
+        scored: [data/sample]
+trainer:
+  limit_train_batches: 200
