@@ -15,7 +15,8 @@ from lightning_app.encoding.encoder import Encoder
 from lightning_app.metrics.agreement import ordinal_alpha, spearman_rho
 from lightning_app.metrics.curves import PROBABILITIES
 from lightning_app.metrics.cuts import apply_cuts, search_cuts
-from lightning_app.metrics.readout import fit_readout, read_out
+from lightning_app.metrics.readout import read_out
+from lightning_app.metrics.readout_fit import fit_readout
 from lightning_app.nn.batch import Batch, Text
 from lightning_app.nn.losses import RankingLoss
 from lightning_app.nn.metric import LearnedMetric, MetricSettings

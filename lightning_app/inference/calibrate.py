@@ -13,7 +13,8 @@ from lightning_app.corpus.tables import Corpus
 from lightning_app.errors import WickitError
 from lightning_app.inference.model import Model
 from lightning_app.metrics.curves import PROBABILITIES
-from lightning_app.metrics.readout import Readout, fit_readout, read_out
+from lightning_app.metrics.readout import Readout, read_out
+from lightning_app.metrics.readout_fit import adapt_readout
 from lightning_app.metrics.scores import official_scores
 from lightning_app.wording import counted
 
@@ -70,7 +71,7 @@ def calibrate(
         languages = part.pairs.language.to_numpy()
         before = _scores(part, read_out({"cosine": part_cosine}, languages, old))
         after = _scores(part, _held_out(part, part_cosine, old))
-        new = fit_readout(part, part_cosine, old)
+        new = adapt_readout(part, part_cosine, old)
         for score, value in before.items():
             if gains := after[score] > value:
                 if score == "alpha":
@@ -92,7 +93,7 @@ def _held_out(corpus: Corpus, cosine: np.ndarray, start: Readout) -> pd.DataFram
     folds = np.random.default_rng(0).permutation(groups.max() + 1)[groups] % FOLDS
     parts = []
     for out in (folds == fold for fold in range(FOLDS)):
-        readout = fit_readout(corpus.select(~out), cosine[~out], start)
+        readout = adapt_readout(corpus.select(~out), cosine[~out], start)
         predicted = read_out(
             {"cosine": cosine[out]}, corpus.pairs.language.to_numpy()[out], readout
         )

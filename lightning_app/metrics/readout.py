@@ -6,17 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from lightning_app.corpus.labels import vote_shares
 from lightning_app.corpus.languages import language_name
-from lightning_app.corpus.tables import Corpus
-from lightning_app.metrics.curves import KNOTS, PROBABILITIES, Curves, fit_curve
-from lightning_app.metrics.cuts import ANY_LANGUAGE, Cuts, apply_cuts, search_cuts
+from lightning_app.metrics.curves import KNOTS, PROBABILITIES, Curves
+from lightning_app.metrics.cuts import ANY_LANGUAGE, Cuts, apply_cuts
 
 COLUMNS = ["rating", "relatedness", "disagreement", *PROBABILITIES]
 # The cuts land halfway between ratings, so that relatedness rounds to the rating.
 RELATEDNESS = [1, 1.5, 2.5, 3.5, 4]
-# With so many pairs, a language's own fit weighs as much as the one that it starts from.
-PRIOR_PAIRS = 100
 
 
 @dataclass
@@ -39,47 +35,6 @@ class Readout:
 
     def curves_for(self, language: str) -> Curves:
         return self.curves.get(language, self.curves.get(ANY_LANGUAGE, {}))
-
-
-def fit_readout(corpus: Corpus, similarity: np.ndarray, start: Readout | None = None) -> Readout:
-    """Fit each language, drawn towards `start` or else towards the fit of all together.
-
-    The similarity must not have been learned from these lemmas, or the fit is biased.
-    """
-    pairs, shares = corpus.pairs, vote_shares(corpus)
-    gold = pairs.rating.to_numpy()
-    targets = dict(zip(PROBABILITIES, shares.T, strict=True))
-    targets["disagreement"] = pairs.disagreement.to_numpy()
-
-    def fit(weights: np.ndarray) -> tuple[list[float], Curves]:
-        rated = ~np.isnan(gold) & (weights > 0)
-        cuts = search_cuts(similarity[rated], gold[rated], weights[rated]) if rated.any() else []
-        curves = {}
-        for name, values in targets.items():
-            if (known := ~np.isnan(values) & (weights > 0)).any():
-                curves[name] = fit_curve(name, similarity[known], values[known], weights[known])
-        return cuts, curves
-
-    if start is None:
-        cuts, curves = fit(1 / pairs.groupby("language").language.transform("size").to_numpy())
-        start = Readout({ANY_LANGUAGE: cuts} if cuts else {}, {ANY_LANGUAGE: curves})
-    readout = Readout(dict(start.cuts), dict(start.curves))
-    for language in pairs.language.unique():
-        rows = (pairs.language == language).to_numpy()
-        cuts, curves = fit(rows.astype(float))
-        if cuts:
-            readout.cuts[language] = _blend(start.cuts_for(language), cuts, gold[rows])
-        readout.curves[language] = {
-            name: _blend(old, curves.get(name, old), targets[name][rows])
-            for name, old in start.curves_for(language).items()
-        }
-    return readout
-
-
-def _blend(old: list[float], new: list[float], labels: np.ndarray) -> list[float]:
-    """A mean in which the new values weigh as many as the labels that they were fitted on."""
-    weights = [PRIOR_PAIRS, int(np.isfinite(labels).sum())]
-    return list(np.average(np.array([old, new]), axis=0, weights=weights).round(6).tolist())
 
 
 def join_outputs(batches: Sequence[Mapping[str, np.ndarray]]) -> dict[str, np.ndarray]:

@@ -15,7 +15,8 @@ from lightning_app.encoding.encoder import Encoder, Sizes
 from lightning_app.encoding.pairs import PairVectors
 from lightning_app.encoding.updates import Updates
 from lightning_app.errors import WickitError
-from lightning_app.metrics.readout import Readout, fit_readout
+from lightning_app.metrics.readout import Readout
+from lightning_app.metrics.readout_fit import Shares, fit_readout
 from lightning_app.nn.adapters import Adapter
 from lightning_app.nn.batch import Batch
 from lightning_app.nn.embedder import Embedder
@@ -50,10 +51,10 @@ class Metric(Network):
         # On its own training pairs a similarity looks better than it is, and cuts would be biased.
         return "held out" if self.learns else "train"
 
-    def solve(self, corpus: Corpus, vectors: PairVectors) -> Readout:
+    def solve(self, corpus: Corpus, vectors: PairVectors, shares: Shares | None = None) -> Readout:
         if "diswic" not in self.tasks:
             corpus = replace(corpus, pairs=corpus.pairs.assign(disagreement=np.nan))
-        return fit_readout(corpus, self.cosines(vectors))
+        return fit_readout(corpus, self.cosines(vectors), shares)
 
     def stored(self) -> dict[str, Tensor]:
         """With the learned matrices in half precision, which halves a model folder."""

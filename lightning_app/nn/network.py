@@ -12,6 +12,7 @@ from lightning_app.encoding.cache import Encodes
 from lightning_app.encoding.encoder import Encoder, Sizes
 from lightning_app.encoding.pairs import PairVectors
 from lightning_app.metrics.readout import Readout
+from lightning_app.metrics.readout_fit import Shares
 from lightning_app.nn.batch import Batch
 from lightning_app.nn.parts import Part
 
@@ -58,8 +59,11 @@ class Network(Part, nn.Module):
         """Which pairs `solve` takes, if there is anything to solve."""
         return None
 
-    def solve(self, corpus: Corpus, vectors: PairVectors) -> Readout:
-        """Fit what gradient steps do not, and return the cuts and curves."""
+    def solve(self, corpus: Corpus, vectors: PairVectors, shares: Shares | None = None) -> Readout:
+        """Fit what gradient steps do not, and return the cuts and curves.
+
+        `shares` says how common each rating is in the whole train split.
+        """
         raise NotImplementedError
 
     # Inference

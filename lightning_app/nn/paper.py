@@ -11,6 +11,7 @@ from lightning_app.encoding.encoder import Sizes
 from lightning_app.encoding.pairs import PairVectors
 from lightning_app.errors import WickitError
 from lightning_app.metrics.readout import Readout
+from lightning_app.metrics.readout_fit import Shares
 from lightning_app.nn import direct
 from lightning_app.nn.adapters import TwinAdapters
 from lightning_app.nn.batch import Batch
@@ -154,7 +155,7 @@ class PairNetwork(Network):
     def solved_on(self) -> Literal["train"] | None:
         return "train" if self.direct else None
 
-    def solve(self, corpus: Corpus, vectors: PairVectors) -> Readout:
+    def solve(self, corpus: Corpus, vectors: PairVectors, shares: Shares | None = None) -> Readout:
         device = next(iter(self.state_dict().values()), torch.empty(0)).device
         if self.scaler:
             self.scaler.fit(e.mean(dim=1) for _, *pair in vectors.batches() for e in pair)

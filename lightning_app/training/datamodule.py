@@ -20,6 +20,7 @@ from lightning_app.corpus.tables import LABEL, Corpus, Task
 from lightning_app.encoding.encoder import Encoder, Sizes
 from lightning_app.encoding.settings import EncoderSettings
 from lightning_app.errors import WickitError
+from lightning_app.metrics.readout_fit import Shares, rating_shares
 from lightning_app.nn.network import Network
 from lightning_app.resources import SAMPLE
 from lightning_app.training.batches import Dealer, PairRows, Steps
@@ -129,6 +130,11 @@ class PairDataModule(LightningDataModule):
     @cached_property
     def _divided(self) -> Corpus:
         return with_splits(self.corpus)
+
+    @cached_property
+    def shares(self) -> Shares:
+        """Of the whole train split, before any lemma is thinned or held out."""
+        return rating_shares(self._split("train").pairs)
 
     def part(self, name: PartName) -> Corpus:
         if name == "all":

@@ -189,7 +189,8 @@ class PairModule(LightningModule):
         if self.network.solved_on and not self._solved:
             corpus = self._data.part(self.network.solved_on)
             vectors = self._pair_vectors(corpus, embedder or self._embedder())
-            self.readout, self._solved = self.network.solve(corpus, vectors), True
+            self.readout = self.network.solve(corpus, vectors, self._data.shares)
+            self._solved = True
 
     def predict_step(self, rows: np.ndarray, index: int) -> dict[str, Tensor]:
         return self.network.compare(*(e.to(self.device) for e in self._vectors[rows]))
