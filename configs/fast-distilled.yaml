@@ -1,4 +1,4 @@
-# The shipped `fast`: XLM-R base learns a large model's similarities on unlabelled uses.
+# The first stage of `fast`: XLM-R base learns a large model's similarities on unlabelled uses.
 # The rated pairs of data.path serve only to cut and score it.
 name: fast-distilled
 model:

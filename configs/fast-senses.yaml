@@ -1,4 +1,5 @@
-# Stacks on `fast`, and starts from the shipped model: sense-tagged text beside a few rated pairs.
+# The second stage of `fast`: sense-tagged text beside a few rated pairs, in the target's own form.
+# It stacks on the preset `fast`. Start it from the first stage, with --init.
 name: fast-senses
 model:
   learning_rate: 4.0e-4

@@ -4,6 +4,7 @@ model:
   network: LearnedMetric
   metric:
     rank: 32
+  marker: false
   learning_rate: 6.0e-4
   schedule: linear
   warm_up: 15
@@ -15,7 +16,7 @@ data:
     tuned: 7
     window: 40
     special_tokens: true
-    target: lemma
+    target: form
     precision: fastest
   uses_per_lemma: 96
   batch_size: 12  # lemmas

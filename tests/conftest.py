@@ -43,6 +43,7 @@ def metric_run(tiny, tmp_path_factory):
 
     root = tmp_path_factory.mktemp("metric")
     flags = [f"--data.encoder.name={tiny}", f"--trainer.default_root_dir={root}", *TINY_METRIC]
+    flags += ["--model.marker=true", "--data.encoder.target=lemma"]  # as the large models have
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("WICKIT_CACHE", str(root / "cache"))
         patch.setenv("XDG_STATE_HOME", str(root / "state"))

@@ -141,18 +141,14 @@ def test_a_student_comes_nearer_to_its_teacher_and_sees_no_scored_lemma(fit, met
     assert student.manifest.trained_on["network"][0]["words"] == 15  # the train split's
 
 
-def test_fast_goes_on_learning_from_its_teacher_beside_ratings(fit, metric):
-    flags = [f"--data.objectives.path={SAMPLE}", f"--data.objectives.model={metric}"]
-    run = fit("fast", "--config=fast-replay", *flags)
-    learned = Model.load(run / "model").manifest.trained_on["network"]
-    assert [part["objective"] for part in learned] == ["ratings", "teacher"]
-
-
-def test_fast_goes_on_learning_from_tagged_text_beside_ratings(fit):
+@pytest.mark.parametrize("presets", [("fast", "fast-senses"), ("accurate", "accurate-replay")])
+def test_a_last_stage_learns_ratings_and_senses_in_the_targets_own_form(fit, metric, presets):
     flags = [f"--data.objectives.path={tagged_file()}", "--data.objectives.scored=[]"]
-    run = fit("fast", "--config=fast-senses", *flags)
-    learned = Model.load(run / "model").manifest.trained_on["network"]
-    assert [part["objective"] for part in learned] == ["ratings", "senses"]
+    run = fit(presets[0], "--config", presets[1], "--init", metric, *flags)
+    tuned = Model.load(run / "tuned" if (run / "tuned").exists() else run / "model")
+    learned = [part["objective"] for part in tuned.manifest.trained_on["network"]]
+    assert learned == ["ratings", "senses"]
+    assert tuned.manifest.encoder.target == "form" and tuned.network.updates.marker is None
 
 
 def test_yes_or_no_pairs_train_beside_ratings_and_pose_as_no_language(fit):

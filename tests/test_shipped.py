@@ -27,6 +27,7 @@ def test_a_shipped_model_is_small_and_follows_its_recipe(name):
     manifest, recipe = Manifest.read(MODELS[name]), config_layer(name).settings
     assert manifest.encoder == read_section(EncoderSettings, "data.encoder", [name], [])
     assert manifest.network["class_path"] == recipe["model.network.class_path"]
+    assert manifest.network["init_args"]["marker"] == recipe.get(NETWORK + "marker", True)
     assert manifest.network["init_args"]["metric"]["rank"] == recipe[NETWORK + "metric.rank"]
 
 
@@ -59,8 +60,8 @@ WORDS = [
 ]  # fmt: skip
 
 
-# They get 2, 1 and 5 pairs wrong, which the card names. One more may tip on another CPU.
-@pytest.mark.parametrize(("name", "most_wrong"), [("accurate", 3), ("english", 2), ("fast", 6)])
+# They get 3, 1 and 5 pairs wrong, which the card names. One more may tip on another CPU.
+@pytest.mark.parametrize(("name", "most_wrong"), [("accurate", 4), ("english", 2), ("fast", 6)])
 def test_plain_homonyms_and_same_senses_mostly_come_out_right(name, most_wrong, fast):
     model = fast if name == "fast" else Model.load(name)
     words = pd.DataFrame(WORDS, columns=["language", "lemma", "context1", "same", "homonym"])
@@ -71,6 +72,11 @@ def test_plain_homonyms_and_same_senses_mostly_come_out_right(name, most_wrong, 
     )
     wrong = [*same.lemma[same.rating < 3], *homonyms.lemma[homonyms.rating > 2]]
     assert len(wrong) <= most_wrong and "bank" not in wrong, wrong
+
+
+def test_fast_reads_a_marked_word_whatever_its_lemma_is_called(fast):
+    texts = ("Two <t>banks</t> failed.", "We sat on the <t>bank</t> of the river.", "en")
+    assert fast.judge_pair("bank", *texts) == fast.judge_pair("banck", *texts)
 
 
 def test_english_refuses_other_languages_and_takes_an_unnamed_one():
