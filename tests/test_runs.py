@@ -47,7 +47,7 @@ def test_a_model_to_start_from_must_fit_the_settings(metric, wickit):
 
 
 def test_a_run_may_drop_the_marker_of_the_model_that_it_starts_from(metric, wickit):
-    wickit("fit", "--init", metric, "--model.marker=false", "--trainer.max_steps=1")
+    wickit("fit", "--init", metric, "--model.marker=false", "--data.batch_size=2")
     state = torch.load("runs/finetune/version_0/checkpoints/last.ckpt")["state_dict"]
     before = Model.load(metric).network.state_dict()
     assert {f"network.{name}" for name in before} - set(state) == {"network.updates.marker"}
