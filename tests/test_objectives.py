@@ -141,6 +141,13 @@ def test_a_student_comes_nearer_to_its_teacher_and_sees_no_scored_lemma(fit, met
     assert student.manifest.trained_on["network"][0]["words"] == 15  # the train split's
 
 
+def test_a_teacher_teaches_beside_ratings(fit, metric):
+    teacher = f"{{class_path: Teacher, init_args: {{path: {SAMPLE}, model: {metric}, words: 3}}}}"
+    run = fit("fast", f"--data.objectives=[{{class_path: RatedPairs}}, {teacher}]")
+    learned = Model.load(run / "model").manifest.trained_on["network"]
+    assert [part["objective"] for part in learned] == ["ratings", "teacher"]
+
+
 @pytest.mark.parametrize("presets", [("fast", "fast-senses"), ("accurate", "accurate-replay")])
 def test_a_last_stage_learns_ratings_and_senses_in_the_targets_own_form(fit, metric, presets):
     flags = [f"--data.objectives.path={tagged_file()}", "--data.objectives.scored=[]"]
