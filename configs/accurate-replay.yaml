@@ -1,5 +1,5 @@
-# A third stage for `accurate`, which the shipped model has not had: what `fast-senses` is to `fast`.
-# It stacks on the preset `accurate`. Start it from the shipped model, with --init.
+# The trial of the target's own form in `accurate`: what `fast-senses` is to `fast`. It scores below
+# the shipped model. It stacks on the preset `accurate`; start it with `--init accurate`.
 name: accurate-replay
 seed_everything: 1  # for other words and pairs than the earlier stages drew
 model:
@@ -7,6 +7,7 @@ model:
 data:
   encoder:
     target: form
+    window: 64
   batch_size: 8  # lemmas
   objectives:
     - class_path: RatedPairs
@@ -16,3 +17,5 @@ data:
         words: 28
         held_out: 0.05
         scored: [data/sample]
+trainer:
+  limit_train_batches: 130

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -156,6 +157,18 @@ def test_a_last_stage_learns_ratings_and_senses_in_the_targets_own_form(fit, met
     learned = [part["objective"] for part in tuned.manifest.trained_on["network"]]
     assert learned == ["ratings", "senses"]
     assert tuned.manifest.encoder.target == "form" and tuned.network.updates.marker is None
+
+
+@pytest.mark.parametrize(
+    "flags", [[], ["--trainer.max_epochs=1", "--trainer.limit_train_batches=0"]]
+)
+def test_a_stage_of_no_steps_keeps_the_weights_and_claims_no_training(fit, metric, flags):
+    run = fit("accurate", "--config", "accurate-wide", "--init", metric, *flags)
+    wide = run / "tuned" if (run / "tuned").exists() else run / "model"
+    before, after = Model.load(metric), Model.load(wide)
+    assert (before.manifest.encoder.window, after.manifest.encoder.window) == (40, 64)
+    torch.testing.assert_close(after.network.state_dict(), before.network.state_dict())
+    assert after.manifest.trained_on.keys() == {"run", "init", "cuts and curves"}
 
 
 def test_yes_or_no_pairs_train_beside_ratings_and_pose_as_no_language(fit):

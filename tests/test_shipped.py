@@ -21,11 +21,14 @@ def fast():
     return Model.load("fast")
 
 
-@pytest.mark.parametrize("name", ["accurate", "english", "fast"])
-def test_a_shipped_model_is_small_and_follows_its_recipe(name):
+@pytest.mark.parametrize(
+    "presets", [["accurate", "accurate-wide"], ["english"], ["fast", "fast-senses"]]
+)
+def test_a_shipped_model_is_small_and_follows_its_recipe(presets):
+    name = presets[0]
     assert sum(path.stat().st_size for path in MODELS[name].iterdir()) <= 25e6
     manifest, recipe = Manifest.read(MODELS[name]), config_layer(name).settings
-    assert manifest.encoder == read_section(EncoderSettings, "data.encoder", [name], [])
+    assert manifest.encoder == read_section(EncoderSettings, "data.encoder", presets, [])
     assert manifest.network["class_path"] == recipe["model.network.class_path"]
     assert manifest.network["init_args"]["marker"] == recipe.get(NETWORK + "marker", True)
     assert manifest.network["init_args"]["metric"]["rank"] == recipe[NETWORK + "metric.rank"]

@@ -55,7 +55,7 @@ def training_pairs(tiny, task):
 # These stack on another, or need other data or another encoder, and have tests of their own.
 OTHER_PRESETS = {"wandb", "ddp", "finetune", "xl-lexeme", "xl-durel"}
 OTHER_PRESETS |= {"accurate-senses", "english-senses", "english", "fast-distilled", "fast-senses"}
-OTHER_PRESETS |= {"accurate-replay"}
+OTHER_PRESETS |= {"accurate-replay", "accurate-wide"}
 
 
 @pytest.mark.parametrize("preset", sorted(set(PRESETS) - OTHER_PRESETS))

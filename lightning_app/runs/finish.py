@@ -27,7 +27,7 @@ def save_trained(
     trained_on["run"] = run_name(run)
     if original:
         trained_on["init"] = original.manifest.trained_on
-    if network.learns:
+    if module.global_step:  # a run of no steps only fits the cuts and curves again
         trained_on["network"] = [{"objective": o.name, **o.summary()} for o in data.objectives]
     if network.solved_on:
         trained_on["cuts and curves"] = data.part(network.solved_on).describe()

@@ -100,7 +100,8 @@ class PairModule(LightningModule):
     def _course(self) -> Any:
         if self.schedule == "constant":
             return lambda step: 1.0
-        steps = self.trainer.estimated_stepping_batches
+        # Lightning takes an epoch of no batches for an endless one.
+        steps = self.trainer.estimated_stepping_batches if self.trainer.limit_train_batches else 0
         if not 0 <= steps < float("inf"):
             raise WickitError("schedule: linear needs trainer.max_epochs or trainer.max_steps")
         warm_up = self.warm_up * steps if self.warm_up < 1 else min(self.warm_up, steps / 2)
