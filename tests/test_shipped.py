@@ -63,7 +63,8 @@ WORDS = [
 ]  # fmt: skip
 
 
-# They get 3, 1 and 5 pairs wrong, which the card names. One more may tip on another CPU.
+# They get 4, 1 and 5 pairs wrong, which the card names. For the last two, one more may tip on
+# another CPU.
 @pytest.mark.parametrize(("name", "most_wrong"), [("accurate", 4), ("english", 2), ("fast", 6)])
 def test_plain_homonyms_and_same_senses_mostly_come_out_right(name, most_wrong, fast):
     model = fast if name == "fast" else Model.load(name)
