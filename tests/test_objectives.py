@@ -18,6 +18,11 @@ HEADER = "language\tlemma\tpos\tentry\tsense\tdefinition\tcontext\tspan\n"
 SENSES = [("1", "bird", "a tall bird", "flew"), ("2", "machine", "it lifts", "lifted steel")]
 
 
+def trained_model(run):
+    """The run's own model, also where it kept the one that it started from."""
+    return Model.load(run / "tuned" if (run / "tuned").exists() else run / "model")
+
+
 def tagged_file(lemmas=("crane", "kite"), name="tagged.tsv"):
     rows = [
         f"en\t{lemma}\tn\t{entry}\t{sense}\t{definition}\t"
@@ -109,7 +114,7 @@ def test_the_two_stages_run_from_their_presets(fit, name):
     }
     replay = flags if name == "english" else []
     second = fit(name, "--init", first / "model", *replay)
-    tuned = Model.load(second / "tuned" if (second / "tuned").exists() else second / "model")
+    tuned = trained_model(second)
     assert tuned.manifest.trained_on["init"]["network"] == [senses]
 
 
@@ -153,7 +158,7 @@ def test_a_teacher_teaches_beside_ratings(fit, metric):
 def test_a_last_stage_learns_ratings_and_senses_in_the_targets_own_form(fit, metric, presets):
     flags = [f"--data.objectives.path={tagged_file()}", "--data.objectives.scored=[]"]
     run = fit(presets[0], "--config", presets[1], "--init", metric, *flags)
-    tuned = Model.load(run / "tuned" if (run / "tuned").exists() else run / "model")
+    tuned = trained_model(run)
     learned = [part["objective"] for part in tuned.manifest.trained_on["network"]]
     assert learned == ["ratings", "senses"]
     assert tuned.manifest.encoder.target == "form" and tuned.network.updates.marker is None
@@ -164,8 +169,7 @@ def test_a_last_stage_learns_ratings_and_senses_in_the_targets_own_form(fit, met
 )
 def test_a_stage_of_no_steps_keeps_the_weights_and_claims_no_training(fit, metric, flags):
     run = fit("accurate", "--config", "accurate-wide", "--init", metric, *flags)
-    wide = run / "tuned" if (run / "tuned").exists() else run / "model"
-    before, after = Model.load(metric), Model.load(wide)
+    before, after = Model.load(metric), trained_model(run)
     assert (before.manifest.encoder.window, after.manifest.encoder.window) == (40, 64)
     torch.testing.assert_close(after.network.state_dict(), before.network.state_dict())
     assert after.manifest.trained_on.keys() == {"run", "init", "cuts and curves"}
